@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from trbm.experiments import Run, controls, designs
+from trbm.experiments import Run, controls, designs, preset_settings
 
 
 def made_up(validation_error, diverges=lambda rate: False):
@@ -68,3 +68,16 @@ def test_further_seeds_join_the_choice_and_cannot_change_it():
     assert [(run.seed, run.settings.finetuning.rate) for run in best[1]] == [
         (seed, 0.4) for seed in range(4)
     ]
+
+
+@pytest.mark.parametrize(
+    ("seeds", "expected"),
+    [(None, [(0.5, 0), (0.5, 1), (0.5, 2), (2, 0)]), ([7], [(0.5, 7), (2, 7)])],
+)
+def test_the_two_lengths_are_the_presets_with_the_same_seeds(seeds, expected):
+    both = controls.lengths("paper", [0.5, 2], seeds, made_up(best_at(0.4)))
+    for preset, runs in zip(("short", "paper"), both, strict=True):
+        base = preset_settings(preset)
+        assert [run.settings for run in runs] == [
+            base.change(temperature=T, seed=seed) for T, seed in expected
+        ]

@@ -39,6 +39,26 @@ def main(
     return [run for group in groups.values() for run in group]
 
 
+def lengths(
+    preset: str,
+    temperatures: Sequence[float] = presets.TEMPERATURES,
+    seeds: Sequence[int] | None = None,
+    fetch: Fetch = get_runs,
+) -> tuple[list[Run], list[Run]]:
+    """The paper's experiment on the short schedule and at full length, with the same seeds.
+
+    Unless seeds are given, `designs.MAIN_PAIR` has three and the other temperatures have one.
+    """
+    base = _full_length(preset)
+    full = [
+        base.change(temperature=T, seed=seed)
+        for T in temperatures
+        for seed in seeds or (presets.SEEDS["paper"] if T in designs.MAIN_PAIR else [0])
+    ]
+    runs = fetch([*map(designs.shortened, full), *full], presets.DATA[preset])
+    return runs[: len(full)], runs[len(full) :]
+
+
 def baseline(
     preset: str,
     temperatures: Sequence[float] = designs.BASELINE_TEMPERATURES,
@@ -132,8 +152,7 @@ def chosen_candidate(candidates: Sequence[Run]) -> Run:
 def dropout(preset: str, seeds: Sequence[int] = (0, 1, 2), fetch: Fetch = get_runs) -> list[Run]:
     """The chosen candidate, trained again at full length."""
     choice = chosen_candidate(dropout_candidates(preset, fetch))
-    longest = presets.preset_settings("quick" if preset == "quick" else "paper")
-    final = designs.dropout_final(choice.settings, longest.pretraining.epochs)
+    final = designs.dropout_final(choice.settings, _full_length(preset).pretraining.epochs)
     return fetch([final.change(seed=seed) for seed in seeds], presets.DATA[preset])
 
 
@@ -146,6 +165,10 @@ def likelihoods(
     """A first layer at each temperature, with its log-likelihood."""
     base = presets.preset_settings(preset).change(seed=seed)
     return fetch([designs.likelihood(base, T) for T in temperatures], presets.DATA[preset])
+
+
+def _full_length(preset: str) -> Settings:
+    return presets.preset_settings("quick" if preset == "quick" else "paper")
 
 
 def _over_seeds(

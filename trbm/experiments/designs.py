@@ -7,6 +7,8 @@ FACTORS = ("none", "rate", "initial scale", "decay", "all three")
 BASELINE_TEMPERATURES = (0.2, 0.5, 1.0, 2.0)
 EFFECTIVE_RATES = (0.025, 0.1, 0.2, 0.4, 0.8, 1.6)
 """The fair baseline's values of η/T²."""
+MAIN_PAIR = (0.5, 1.0)
+"""The paper's best temperature, and the ordinary RBM."""
 VARIANTS = ("our recipe", "1/T kept", "squared error")
 DROPOUT_CANDIDATES = ((1.0, 0.3), (1.0, 0.5), (0.5, 0.3), (0.5, 0.5))
 """Temperatures and shares of hidden units to drop, in the order that settles a tie."""
@@ -28,6 +30,14 @@ def rescaled(settings: Settings) -> Settings:
             "output_scale": fine.output_scale / T,
             "clip": None if fine.clip is None else fine.clip * T,
         },
+    )
+
+
+def shortened(base: Settings) -> Settings:
+    """`base` with its epochs cut in the proportions that turn `paper` into `short`."""
+    return base.change(
+        pretraining={"epochs": base.pretraining.epochs // 5},
+        finetuning={"epochs": base.finetuning.epochs * 3 // 5},
     )
 
 

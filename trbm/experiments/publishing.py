@@ -30,13 +30,15 @@ CLASSIFIER = presets.preset_settings("paper").change(temperature=0.5)
 
 def catalogue(fetch: controls.Fetch = get_runs) -> list[Run]:
     """The runs that are published, as `fetch` gives them. Only the figures' seed 0 keeps maps."""
-    figures = controls.main("short", fetch=fetch) + fetch([CLASSIFIER], "mnist")
+    figures = controls.main("short", fetch=fetch) + controls.lengths("paper", fetch=fetch)[1]
     baseline = controls.baseline("short", fetch=fetch)
     groups = [
         *(group for rates in baseline.values() for group in rates.values()),
         *controls.tuned(baseline, "short", fetch=fetch).values(),
         *controls.factors("short", fetch=fetch).values(),
         *controls.variants("short", fetch=fetch).values(),
+        controls.dropout_candidates("short", fetch=fetch),
+        controls.dropout("short", fetch=fetch),
         controls.likelihoods("paper", fetch=fetch),
     ]
     table = load_data(EXAMPLE_TABLE)
