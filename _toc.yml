@@ -24,8 +24,10 @@ parts:
     chapters:
       - file: notebooks/rescaling_theorem
       - file: notebooks/baseline_tuned_rate
+      - file: notebooks/length_of_training
       - file: notebooks/sparsity
       - file: notebooks/variants_open_choices
+      - file: notebooks/dropout_past_the_paper
       - file: notebooks/thermodynamics
       - file: notebooks/likelihood_first_layer
       - file: book/designs

@@ -72,7 +72,7 @@ def test_the_readme_shows_the_books_figure_and_numbers():
     findings = readme.partition("## Findings")[2].partition("\n## ")[0]
     printed = " ".join(
         output.data.get("text/markdown", "")
-        for name in ("fig4", "baseline", "verdict")
+        for name in ("fig4", "baseline", "length", "dropout", "verdict")
         for cell in nbformat.read(NOTEBOOKS[name], 4).cells
         for output in cell.get("outputs", ())
     )

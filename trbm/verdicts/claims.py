@@ -17,7 +17,7 @@ PAGES = {
     "baseline": "[Baseline](baseline_tuned_rate.ipynb)",
     "sparsity": "[Sparsity](sparsity.ipynb)",
     "heating": "[Heating](thermodynamics.ipynb)",
-    "design": "[Design](../book/designs.md#full-length)",
+    "length": "[Full length](length_of_training.ipynb)",
     "sources": "[Sources](../book/bibliography.md)",
     "": "None",
 }
@@ -56,7 +56,7 @@ def claims(e: measured.Evidence) -> dict[int, Claim]:
         ("T sets the sharpness of the logistic function.", exact.sharpness(), "theorem1"),
         ("The error is multiplied by 1/T at each layer.", exact.error_signal(), "theorem2"),
         ("The test error is U-shaped, and lowest near T = 0.5.", measured.u_shape(e), "fig4"),
-        ("The best error is about 1%.", measured.one_per_cent(e), "design"),
+        ("The best error is about 1%.", measured.one_per_cent(e), "length"),
         ("The TRBM improves on the RBM.", measured.improves(e), "baseline"),
         ("Filters go from blanks through strokes to snowflakes.", measured.filters(e), "fig5"),
         ("Too low a T leaves units inactive.", measured.inactive(e), "fig7"),

@@ -34,7 +34,7 @@ class Evidence:
     @classmethod
     def gather(cls, preset: str) -> "Evidence":
         """With "short", the published runs."""
-        longest = controls.main("quick" if preset == "quick" else "paper", [0.5], [0])
+        _, longest = controls.lengths(preset, [0.5])
         twins = controls.factors(preset, [0.1])[0.1, "all three"]
         tuned = controls.tuned(controls.baseline(preset), preset)
         return cls(controls.main(preset), longest, tuned, twins)
