@@ -72,7 +72,7 @@ def test_further_seeds_join_the_choice_and_cannot_change_it():
 
 @pytest.mark.parametrize(
     ("seeds", "expected"),
-    [(None, [(0.5, 0), (0.5, 1), (0.5, 2), (2, 0)]), ([7], [(0.5, 7), (2, 7)])],
+    [(None, [(0.5, 0), (0.5, 1), (0.5, 2), (2, 0), (2, 1)]), ([7], [(0.5, 7), (2, 7)])],
 )
 def test_the_two_lengths_are_the_presets_with_the_same_seeds(seeds, expected):
     both = controls.lengths("paper", [0.5, 2], seeds, made_up(best_at(0.4)))

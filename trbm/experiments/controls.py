@@ -47,13 +47,13 @@ def lengths(
 ) -> tuple[list[Run], list[Run]]:
     """The paper's experiment on the short schedule and at full length, with the same seeds.
 
-    Unless seeds are given, `designs.MAIN_PAIR` has three and the other temperatures have one.
+    Unless seeds are given, `designs.MAIN_PAIR` has three and the other temperatures have two.
     """
     base = _full_length(preset)
     full = [
         base.change(temperature=T, seed=seed)
         for T in temperatures
-        for seed in seeds or (presets.SEEDS["paper"] if T in designs.MAIN_PAIR else [0])
+        for seed in seeds or (presets.SEEDS["paper"] if T in designs.MAIN_PAIR else SEEDS)
     ]
     runs = fetch([*map(designs.shortened, full), *full], presets.DATA[preset])
     return runs[: len(full)], runs[len(full) :]
