@@ -40,8 +40,9 @@ def test_a_second_layer_map_is_the_weighted_sum_of_the_first(rng):
 def test_the_rules_sort_made_up_maps_at_any_scale(scale, rng):
     digits = load_data("sample")
     stroke = np.zeros((28, 28))
-    stroke[10:12, 8:16] = 1
+    stroke[10:12, 8:16] = 5
     speckle = np.kron(rng.normal(size=(14, 14)), np.ones((2, 2)))
     maps = [rng.normal(size=784), stroke.ravel(), digits.test_x[3], speckle.ravel()]
+    maps.append(digits.test_x[3] / 20)  # as the weight decay leaves a silent unit
     found = classify_maps(describe_maps(scale * np.array(maps), digits.train_x[:500], 28))
-    assert tuple(KINDS[i] for i in found) == KINDS
+    assert tuple(KINDS[i] for i in found) == (*KINDS, "blank")

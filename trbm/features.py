@@ -9,7 +9,7 @@ from scipy.ndimage import uniform_filter
 from trbm.checks import Array
 
 KINDS = ("blank", "stroke", "digit", "snowflake")
-THRESHOLDS = {"structure": 0.15, "locality": 0.55, "likeness": 0.4}
+THRESHOLDS = {"size": 0.25, "structure": 0.15, "locality": 0.55, "likeness": 0.4}
 
 
 def filter_maps(weights: Sequence[Array], layer: int = 1) -> Array:
@@ -47,8 +47,14 @@ def describe_maps(maps: Array, examples: Array, side: int) -> dict[str, Array]:
 def classify_maps(
     measures: Mapping[str, Array], thresholds: Mapping[str, float] = THRESHOLDS
 ) -> Array:
-    """The index in `KINDS` of the first rule that each map meets. The rest are snowflakes."""
-    blank = measures["structure"] < thresholds["structure"]
+    """The index in `KINDS` of the first rule that each map meets. The rest are snowflakes.
+
+    A map's size is judged against that of all the maps, so pass a whole layer.
+    """
+    thresholds = THRESHOLDS | dict(thresholds)
+    size = measures["size"].astype(float)
+    faint = size < thresholds["size"] * np.sqrt(np.mean(size**2))
+    blank = faint | (measures["structure"] < thresholds["structure"])
     stroke = measures["locality"] >= thresholds["locality"]
     digit = measures["likeness"] >= thresholds["likeness"]
     return np.select([blank, stroke, digit], [0, 1, 2], default=3)

@@ -19,6 +19,15 @@ def with_arrays_of(run, other):
     return replace(run, arrays=other.arrays)
 
 
+def mirrored(runs):
+    """Each run with the results of the opposite temperature, if that has the same seed."""
+    mirror = dict(zip(presets.TEMPERATURES, reversed(presets.TEMPERATURES), strict=True))
+    found = {(run.temperature, run.seed): run for run in runs}
+    return [
+        with_arrays_of(run, found.get((mirror[T], seed), run)) for (T, seed), run in found.items()
+    ]
+
+
 def test_the_published_runs_support_the_verdicts(evidence):
     found = {verdict: [] for verdict in (YES, PARTLY, NO, UNTESTABLE)}
     for number, claim in claims(evidence).items():
@@ -32,10 +41,8 @@ def test_the_published_runs_support_the_verdicts(evidence):
 
 
 def test_no_trend_survives_when_hot_and_cold_change_places(evidence):
-    mirror = dict(zip(presets.TEMPERATURES, reversed(presets.TEMPERATURES), strict=True))
-    runs = {(run.temperature, run.seed): run for run in evidence.figures}
-    figures = [with_arrays_of(run, runs[mirror[T], seed]) for (T, seed), run in runs.items()]
-    before, after = claims(evidence), claims(replace(evidence, figures=figures))
+    swapped = {runs: mirrored(getattr(evidence, runs)) for runs in ("figures", "longest")}
+    before, after = claims(evidence), claims(replace(evidence, **swapped))
     for number in 5, 8, 9, 10, 11, 12, 16:
         assert before[number].judgement.verdict != NO == after[number].judgement.verdict, number
     assert after[14].judgement.verdict == PARTLY  # the one trend that the paper has backwards
@@ -48,5 +55,15 @@ def test_a_temperature_that_beat_the_tuned_rbm_would_count(evidence):
 
 
 def test_four_per_cent_is_not_about_one(evidence):
-    weak = [run for run in evidence.figures if run.temperature == 0.1]
+    cold = next(run for run in evidence.figures if run.temperature == 0.1)
+    weak = [with_arrays_of(run, cold) for run in evidence.longest]
     assert measured.one_per_cent(replace(evidence, longest=weak)).verdict == NO
+
+
+@pytest.mark.parametrize(
+    ("runs", "condition"), [("longest", "on the short schedule"), ("figures", "at full length")]
+)
+def test_a_trend_at_one_length_alone_holds_under_a_condition(evidence, runs, condition):
+    assert measured.at_both_lengths(measured.activity, evidence).verdict == YES
+    changed = replace(evidence, **{runs: mirrored(getattr(evidence, runs))})
+    assert measured.at_both_lengths(measured.activity, changed)[1:] == (PARTLY, condition)

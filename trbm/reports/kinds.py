@@ -25,8 +25,9 @@ def rules() -> str:
     """The rules of `classify_maps`, as a Markdown table."""
     return (
         "| Kind | Rule |\n| :-- | :-- |\n"
-        "| blank | The covariance of neighbouring pixels is below "
-        f"{THRESHOLDS['structure']:.2f} of the map's mean square: it is noise, or flat. |\n"
+        f"| blank | The map is faint, with a root mean square below {THRESHOLDS['size']:.2f} of "
+        "its layer's. Or it is noise or flat: the covariance of neighbouring pixels is below "
+        f"{THRESHOLDS['structure']:.2f} of its mean square. |\n"
         "| stroke | One square window, a third of the side wide, holds at least "
         f"{THRESHOLDS['locality']:.2f} of the variance. Spots count as strokes. |\n"
         f"| digit | The map or its negative has a correlation of at least "

@@ -1,5 +1,6 @@
 """The nineteen claims, with their judgements and the pages that hold the evidence."""
 
+from functools import partial
 from typing import NamedTuple
 
 from trbm.verdicts import exact, measured
@@ -50,6 +51,7 @@ class Claim(NamedTuple):
 
 def claims(e: measured.Evidence) -> dict[int, Claim]:
     """Every claim, by its number."""
+    both = partial(measured.at_both_lengths, e=e)
     listed = [
         ("T = 1 is the ordinary RBM.", exact.ordinary_rbm(), "theorem"),
         ("T gives the model more freedom.", exact.more_freedom(), "theorem"),
@@ -58,11 +60,11 @@ def claims(e: measured.Evidence) -> dict[int, Claim]:
         ("The test error is U-shaped, and lowest near T = 0.5.", measured.u_shape(e), "fig4"),
         ("The best error is about 1%.", measured.one_per_cent(e), "length"),
         ("The TRBM improves on the RBM.", measured.improves(e), "baseline"),
-        ("Filters go from blanks through strokes to snowflakes.", measured.filters(e), "fig5"),
-        ("Too low a T leaves units inactive.", measured.inactive(e), "fig7"),
-        ("Cold brings more digit-like maps, in earlier layers.", measured.digit_maps(e), "fig6"),
-        ("More units fire as T rises.", measured.activity(e), "fig7"),
-        ("The kurtosis of their number falls as T rises.", measured.kurtosis_falls(e), "fig7"),
+        ("Filters go from blanks through strokes to snowflakes.", both(measured.filters), "fig5"),
+        ("Too low a T leaves units inactive.", both(measured.inactive), "fig7"),
+        ("Cold brings more digit-like maps, in earlier layers.", both(measured.digit_maps), "fig6"),
+        ("More units fire as T rises.", both(measured.activity), "fig7"),
+        ("The kurtosis of their number falls as T rises.", both(measured.kurtosis_falls), "fig7"),
         (
             "That kurtosis is selectivity, which the propagated error shapes and which lowers "
             "the test error.",

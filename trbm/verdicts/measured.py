@@ -1,7 +1,7 @@
 """Claims that the runs settle."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +13,7 @@ from trbm.experiments.statistics import by_temperature, compare, mean_interval, 
 from trbm.reports import kinds, tuning
 from trbm.reports.text import listing, number
 from trbm.verdicts import exact
-from trbm.verdicts.judgement import Judgement, judge
+from trbm.verdicts.judgement import NO, PARTLY, Judgement, judge
 
 Measure = Callable[[Run], float]
 
@@ -25,7 +25,7 @@ class Evidence:
     figures: Sequence[Run]
     """The paper's experiment: eight temperatures at one rate."""
     longest: Sequence[Run]
-    """The runs at T = 0.5 with the longest training."""
+    """The same experiment at full length."""
     tuned: controls.Tuned
     """The fair baseline's choices."""
     twins: Sequence[Run]
@@ -34,10 +34,16 @@ class Evidence:
     @classmethod
     def gather(cls, preset: str) -> "Evidence":
         """With "short", the published runs."""
-        _, longest = controls.lengths(preset, [0.5])
+        _, longest = controls.lengths(preset)
         twins = controls.factors(preset, [0.1])[0.1, "all three"]
         tuned = controls.tuned(controls.baseline(preset), preset)
         return cls(controls.main(preset), longest, tuned, twins)
+
+    @property
+    def has_two_lengths(self) -> bool:
+        """Whether `longest` is trained for longer than `figures`."""
+        brief, long = (runs[0].settings.pretraining.epochs for runs in (self.figures, self.longest))
+        return long > brief
 
     def means(self, measure: Measure) -> dict[float, float]:
         """The mean over seeds at each temperature."""
@@ -63,6 +69,20 @@ class Evidence:
         )
 
 
+def at_both_lengths(rule: Callable[[Evidence], Judgement], e: Evidence) -> Judgement:
+    """The rule's judgement, under a condition if it depends on how long training lasts."""
+    brief, long = rule(e), rule(replace(e, figures=e.longest))
+    if brief.verdict == long.verdict or not e.has_two_lengths:
+        return brief
+    holds = [
+        where + f", {found.condition}" * bool(found.condition)
+        for where, found in [("on the short schedule", brief), ("at full length", long)]
+        if found.verdict != NO
+    ]
+    text = f"*Short:* {brief.measured} *Full length:* {long.measured}"
+    return Judgement(text, PARTLY, "; ".join(holds))
+
+
 def u_shape(e: Evidence) -> Judgement:
     errors, groups = e.means(lambda run: run.test_error), by_temperature(e.figures)
     best, tuned = min(errors, key=errors.__getitem__), e.tuned
@@ -77,8 +97,9 @@ def u_shape(e: Evidence) -> Judgement:
 
 
 def one_per_cent(e: Evidence) -> Judgement:
-    error, settings, n = tuning.mean_error(list(e.longest)), e.longest[0].settings, len(e.longest)
-    noise = np.sqrt(error * (100 - error) / e.longest[0].data["test_rows"])
+    runs = by_temperature(e.longest)[0.5]
+    error, settings, n = tuning.mean_error(runs), runs[0].settings, len(runs)
+    noise = np.sqrt(error * (100 - error) / runs[0].data["test_rows"])
     text = (
         f"{error:.2f}% at T = 0.5, from {n} run{'s' * (n > 1)} of {settings.pretraining.epochs} + "
         f"{settings.finetuning.epochs} epochs. The test set's standard error is {noise:.2f} points."
@@ -94,6 +115,10 @@ def improves(e: Evidence) -> Judgement:
         f"T = 0.5 gains {number(fixed, '.2f')} points on T = 1 at one rate, and "
         f"{number(tuned, '.2f')} when both rates are tuned."
     )
+    if e.has_two_lengths:
+        full = by_temperature(e.longest)
+        gain = compare(full[1], full[0.5]).times(100)
+        text += f" At full length and one rate, it gains {number(gain, '.2f')}."
     beaten = any(gap.sign < 0 for gap in gaps.values())
     return judge(text, beaten, fixed.sign > 0, "against an RBM whose rate is not tuned")
 
