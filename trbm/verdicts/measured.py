@@ -74,13 +74,14 @@ def at_both_lengths(rule: Callable[[Evidence], Judgement], e: Evidence) -> Judge
     brief, long = rule(e), rule(replace(e, figures=e.longest))
     if brief.verdict == long.verdict or not e.has_two_lengths:
         return brief
+    both = [("on the short schedule", brief), ("at full length", long)]
     holds = [
-        where + f", {found.condition}" * bool(found.condition)
-        for where, found in [("on the short schedule", brief), ("at full length", long)]
+        f"{where} {found.condition}".strip()
+        for where, found in sorted(both, key=lambda pair: bool(pair[1].condition))
         if found.verdict != NO
     ]
     text = f"*Short:* {brief.measured} *Full length:* {long.measured}"
-    return Judgement(text, PARTLY, "; ".join(holds))
+    return Judgement(text, PARTLY, ", and ".join(holds))
 
 
 def u_shape(e: Evidence) -> Judgement:
