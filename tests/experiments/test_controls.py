@@ -70,14 +70,11 @@ def test_further_seeds_join_the_choice_and_cannot_change_it():
     ]
 
 
-@pytest.mark.parametrize(
-    ("seeds", "expected"),
-    [(None, [(0.5, 0), (0.5, 1), (0.5, 2), (2, 0), (2, 1)]), ([7], [(0.5, 7), (2, 7)])],
-)
-def test_the_two_lengths_are_the_presets_with_the_same_seeds(seeds, expected):
+@pytest.mark.parametrize(("seeds", "short", "paper"), [(None, range(5), range(3)), ([7], [7], [7])])
+def test_the_two_lengths_are_the_two_presets(seeds, short, paper):
     both = controls.lengths("paper", [0.5, 2], seeds, made_up(best_at(0.4)))
-    for preset, runs in zip(("short", "paper"), both, strict=True):
+    for preset, expected, runs in zip(("short", "paper"), (short, paper), both, strict=True):
         base = preset_settings(preset)
         assert [run.settings for run in runs] == [
-            base.change(temperature=T, seed=seed) for T, seed in expected
+            base.change(temperature=T, seed=seed) for T in (0.5, 2) for seed in expected
         ]

@@ -13,9 +13,10 @@ def test_the_store_holds_the_catalogue_and_nothing_else():
     assert sum(path.stat().st_size for path in PUBLISHED.rglob("*.npz")) < 15e6
 
 
-def test_the_forty_runs_open_without_mnist_and_are_full_size():
-    runs = sweep("short")
-    assert len(runs) == 40
+@pytest.mark.parametrize(("preset", "count"), [("short", 40), ("paper", 24)])
+def test_the_papers_experiment_opens_without_mnist_and_is_full_size(preset, count):
+    runs = sweep(preset)
+    assert len(runs) == count
     sample = load_data("sample")
     for run in runs:
         assert run.settings.hidden == (500, 500, 2000) and run.data["train_rows"] == 60_000

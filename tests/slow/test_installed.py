@@ -67,7 +67,7 @@ def test_from_a_git_url(home):
     check_run_and_sweep(home, "git")
     trbm(home, "book --out livre")
     built = pages(home, "livre")
-    assert "shows 40 runs" in built["fig4_test_error"] and "Reduced run:" not in built["index"]
+    assert "shows 24 runs" in built["fig4_test_error"] and "Reduced run:" not in built["index"]
     for name, page in built.items():
         assert not re.search(r'<(script|link|img)[^>]*(src|href)="(https?:)?//', page), name
         assert not re.search(r'<img[^>]*alt="[^"]*\.png"', page), name

@@ -45,18 +45,22 @@ def lengths(
     seeds: Sequence[int] | None = None,
     fetch: Fetch = get_runs,
 ) -> tuple[list[Run], list[Run]]:
-    """The paper's experiment on the short schedule and at full length, with the same seeds.
+    """The paper's experiment on the short schedule and at full length.
 
-    Unless seeds are given, `designs.MAIN_PAIR` has three and the other temperatures have two.
+    Unless seeds are given, each schedule has those of its preset.
     """
-    base = _full_length(preset)
-    full = [
-        base.change(temperature=T, seed=seed)
-        for T in temperatures
-        for seed in seeds or (presets.SEEDS["paper"] if T in designs.MAIN_PAIR else SEEDS)
-    ]
-    runs = fetch([*map(designs.shortened, full), *full], presets.DATA[preset])
-    return runs[: len(full)], runs[len(full) :]
+    full, reduced = _full_length(preset), preset == "quick"
+    brief, long = (
+        [
+            base.change(temperature=T, seed=seed)
+            for T, seed in product(
+                temperatures, seeds or presets.SEEDS[preset if reduced else name]
+            )
+        ]
+        for name, base in [("short", designs.shortened(full)), ("paper", full)]
+    )
+    runs = fetch(brief + long, presets.DATA[preset])
+    return runs[: len(brief)], runs[len(brief) :]
 
 
 def baseline(

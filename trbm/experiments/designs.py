@@ -7,8 +7,6 @@ FACTORS = ("none", "rate", "initial scale", "decay", "all three")
 BASELINE_TEMPERATURES = (0.2, 0.5, 1.0, 2.0)
 EFFECTIVE_RATES = (0.025, 0.1, 0.2, 0.4, 0.8, 1.6)
 """The fair baseline's values of η/T²."""
-MAIN_PAIR = (0.5, 1.0)
-"""The paper's best temperature, and the ordinary RBM."""
 VARIANTS = ("our recipe", "1/T kept", "squared error")
 DROPOUT_CANDIDATES = ((1.0, 0.3), (1.0, 0.5), (0.5, 0.3), (0.5, 0.5))
 """Temperatures and shares of hidden units to drop, in the order that settles a tie."""

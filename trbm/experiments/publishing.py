@@ -30,7 +30,7 @@ CLASSIFIER = presets.preset_settings("paper").change(temperature=0.5)
 
 def catalogue(fetch: controls.Fetch = get_runs) -> list[Run]:
     """The runs that are published, as `fetch` gives them. Only the figures' seed 0 keeps maps."""
-    figures = controls.main("short", fetch=fetch) + controls.lengths("paper", fetch=fetch)[1]
+    figures = controls.main("short", fetch=fetch) + controls.main("paper", fetch=fetch)
     baseline = controls.baseline("short", fetch=fetch)
     groups = [
         *(group for rates in baseline.values() for group in rates.values()),

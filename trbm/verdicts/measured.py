@@ -23,9 +23,9 @@ class Evidence:
     """The runs that the verdicts rest on."""
 
     figures: Sequence[Run]
-    """The paper's experiment: eight temperatures at one rate."""
-    longest: Sequence[Run]
-    """The same experiment at full length."""
+    """The paper's experiment at full length: eight temperatures at one rate."""
+    untuned: Sequence[Run]
+    """The same experiment on the schedule of the controls, which are the next two."""
     tuned: controls.Tuned
     """The fair baseline's choices."""
     twins: Sequence[Run]
@@ -33,16 +33,21 @@ class Evidence:
 
     @classmethod
     def gather(cls, preset: str) -> "Evidence":
-        """With "short", the published runs."""
-        _, longest = controls.lengths(preset)
+        """The evidence with the controls on the preset's schedule. "short" is published."""
+        figures = controls.main("quick" if preset == "quick" else "paper")
         twins = controls.factors(preset, [0.1])[0.1, "all three"]
         tuned = controls.tuned(controls.baseline(preset), preset)
-        return cls(controls.main(preset), longest, tuned, twins)
+        return cls(figures, controls.main(preset), tuned, twins)
+
+    @property
+    def like_the_controls(self) -> "Evidence":
+        """The same evidence, with every run on the schedule of the controls."""
+        return replace(self, figures=self.untuned)
 
     @property
     def has_two_lengths(self) -> bool:
-        """Whether `longest` is trained for longer than `figures`."""
-        brief, long = (runs[0].settings.pretraining.epochs for runs in (self.figures, self.longest))
+        """Whether the controls are trained for less long than `figures`."""
+        brief, long = (runs[0].settings.pretraining.epochs for runs in (self.untuned, self.figures))
         return long > brief
 
     def means(self, measure: Measure) -> dict[float, float]:
@@ -71,16 +76,16 @@ class Evidence:
 
 def at_both_lengths(rule: Callable[[Evidence], Judgement], e: Evidence) -> Judgement:
     """The rule's judgement, under a condition if it depends on how long training lasts."""
-    brief, long = rule(e), rule(replace(e, figures=e.longest))
+    brief, long = rule(e.like_the_controls), rule(e)
     if brief.verdict == long.verdict or not e.has_two_lengths:
-        return brief
+        return long
     both = [("on the short schedule", brief), ("at full length", long)]
     holds = [
         f"{where} {found.condition}".strip()
         for where, found in sorted(both, key=lambda pair: bool(pair[1].condition))
         if found.verdict != NO
     ]
-    text = f"*Short:* {brief.measured} *Full length:* {long.measured}"
+    text = f"*Full length:* {long.measured} *Short:* {brief.measured}"
     return Judgement(text, PARTLY, ", and ".join(holds))
 
 
@@ -90,15 +95,16 @@ def u_shape(e: Evidence) -> Judgement:
     is_u = 0.2 <= best <= 0.8 and all(compare(groups[T], groups[best]).sign > 0 for T in (0.1, 2))
     text = (
         f"Lowest at T = {best:g} ({errors[best]:.2%}), with "
-        f"{e.ends(lambda run: run.test_error, '.2%')}. With tuned rates, T = 2 has "
-        f"{tuning.mean_error(tuned[2]):.2f}% and T = 0.5 has {tuning.mean_error(tuned[0.5]):.2f}%."
+        f"{e.ends(lambda run: run.test_error, '.2%')}. With tuned rates{_schedule(e)}, "
+        f"T = 2 has {tuning.mean_error(tuned[2]):.2f}% and T = 0.5 has "
+        f"{tuning.mean_error(tuned[0.5]):.2f}%."
     )
     survives = compare(tuned[2], tuned[0.5]).sign > 0
     return judge(text, is_u and survives, is_u, "at one learning rate for all temperatures")
 
 
 def one_per_cent(e: Evidence) -> Judgement:
-    runs = by_temperature(e.longest)[0.5]
+    runs = by_temperature(e.figures)[0.5]
     error, settings, n = tuning.mean_error(runs), runs[0].settings, len(runs)
     noise = np.sqrt(error * (100 - error) / runs[0].data["test_rows"])
     text = (
@@ -109,19 +115,22 @@ def one_per_cent(e: Evidence) -> Judgement:
 
 
 def improves(e: Evidence) -> Judgement:
-    groups, gaps = by_temperature(e.figures), tuning.gaps(e.tuned)
+    groups, gaps = by_temperature(e.untuned), tuning.gaps(e.tuned)
     fixed = compare(groups[1], groups[0.5]).times(100)
     tuned = compare(e.tuned[1], e.tuned[0.5]).times(100)
     text = (
-        f"T = 0.5 gains {number(fixed, '.2f')} points on T = 1 at one rate, and "
+        f"T = 0.5 gains {number(fixed, '.2f')} points on T = 1 at one rate{_schedule(e)}, and "
         f"{number(tuned, '.2f')} when both rates are tuned."
     )
+    condition = "against an RBM whose rate is not tuned"
     if e.has_two_lengths:
-        full = by_temperature(e.longest)
+        full = by_temperature(e.figures)
         gain = compare(full[1], full[0.5]).times(100)
         text += f" At full length and one rate, it gains {number(gain, '.2f')}."
+        if gain.sign <= 0:
+            condition += f",{_schedule(e)}"
     beaten = any(gap.sign < 0 for gap in gaps.values())
-    return judge(text, beaten, fixed.sign > 0, "against an RBM whose rate is not tuned")
+    return judge(text, beaten, fixed.sign > 0, condition)
 
 
 def filters(e: Evidence) -> Judgement:
@@ -174,8 +183,9 @@ def selectivity(e: Evidence) -> Judgement:
     cost = compare(tuned[2], tuned[0.5]).times(100)
     text = (
         f"Single units' sparseness is {e.ends(Run.sparseness, '.2f')}. At T = 0.5, fine-tuning "
-        f"takes it from {before[0.5]:.2f} to {after[0.5]:.2f}. With tuned rates it is {cold:.2f} "
-        f"there and {hot:.2f} at T = 2, whose error differs by {number(cost, '.2f')} points."
+        f"takes it from {before[0.5]:.2f} to {after[0.5]:.2f}. With tuned rates{_schedule(e)} "
+        f"it is {cold:.2f} there and {hot:.2f} at T = 2, whose error differs by "
+        f"{number(cost, '.2f')} points."
     )
     helps = e.falls(Run.sparseness) and cold > hot and cost.sign > 0
     shaped = abs(after[0.5] - before[0.5]) > 0.05
@@ -204,6 +214,10 @@ def one_to_one(e: Evidence) -> Judgement:
     distinct = e.falls_steadily(lambda run: -_firing(run, "pretrained"))
     imitated = abs(twin - usual[0.1]) < abs(twin - usual[1])
     return judge(text, distinct and not imitated, distinct, "with all other settings fixed")
+
+
+def _schedule(e: Evidence) -> str:
+    return " on the short schedule" * e.has_two_lengths
 
 
 def _firing(run: Run, stage: str = "finetuned") -> float:
