@@ -22,7 +22,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) --nbval --nbval-current-env notebooks --ignore notebooks/assignments/student
 
 test-slow: book
-	$(BIN)/pytest $(PARALLEL) -m slow
+	$(BIN)/pytest $(PARALLEL) --no-loadscope-reorder -m slow
 
 notebooks: $(INSTALLED)
 	$(BIN)/python -m trbm.book.refresh

@@ -16,6 +16,11 @@ settings.load_profile("quick")
 threadpool_limits(1)
 
 
+def pytest_collection_modifyitems(items):
+    """Start the longest file first, so that the other worker runs the rest beside it."""
+    items.sort(key=lambda item: item.path.name != "test_installed.py")
+
+
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     """Each test has an empty cache, and no MNIST to read or download."""
