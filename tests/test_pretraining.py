@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import trbm
+from trbm.pretraining import STRIP
 
 
 def test_long_chains_give_the_exact_gradient(rng):
@@ -15,23 +16,29 @@ def test_long_chains_give_the_exact_gradient(rng):
 
 
 @pytest.mark.parametrize("keep", [False, True])
-def test_updates_follow_the_recipe_written_out(keep):
-    x, T = np.random.default_rng(1).random((10, 4)), 0.7
-    recipe = trbm.Pretraining(
-        epochs=3, batch_size=4, decay=0.05, momentum_delay=1, keep_inverse_t=keep
-    )
+@pytest.mark.parametrize("persistent", [False, True])
+@pytest.mark.parametrize(("n_visible", "k"), [(4, 1), (STRIP, 2), (2 * STRIP + 5, 1)])
+def test_updates_follow_the_recipe_written_out(n_visible, k, persistent, keep):
+    x, T = np.random.default_rng(1).random((10, n_visible)), 0.7
+    options = {"k": k, "persistent": persistent, "keep_inverse_t": keep}
+    recipe = trbm.Pretraining(epochs=3, batch_size=4, decay=0.05, momentum_delay=1, **options)
     model = trbm.train_rbm(x, 3, T, recipe, np.random.default_rng(0))
 
     rng, factor = np.random.default_rng(0), 1 / T if keep else 1
-    W, a, b, uW, ua, ub = 0.1 * rng.standard_normal((4, 3)), 0, 0, 0, 0, 0
+    W, a, b, uW, ua, ub, hk = 0.1 * rng.standard_normal((n_visible, 3)), 0, 0, 0, 0, 0, None
     for m in 0.5, 0.9, 0.9:
         for v0 in np.split(x[rng.permutation(10)], [4, 8]):
             h0 = expit((b + v0 @ W) / T)
-            v1 = expit((a + (rng.random(h0.shape) < h0) @ W.T) / T)
-            h1 = expit((b + v1 @ W) / T)
-            uW = m * uW + 0.1 * (factor * (v0.T @ h0 - v1.T @ h1) / len(v0) - 0.05 * W)
-            ua = m * ua + 0.1 * factor * (v0 - v1).mean(axis=0)
-            ub = m * ub + 0.1 * factor * (h0 - h1).mean(axis=0)
+            if hk is None or not persistent:
+                hk = h0
+            for _ in range(k):
+                vk = expit((a + (rng.random(hk.shape) < hk) @ W.T) / T)
+                if persistent:
+                    vk = 1.0 * (rng.random(vk.shape) < vk)
+                hk = expit((b + vk @ W) / T)
+            uW = m * uW + 0.1 * (factor * (v0.T @ h0 / len(v0) - vk.T @ hk / len(vk)) - 0.05 * W)
+            ua = m * ua + 0.1 * factor * (v0.mean(axis=0) - vk.mean(axis=0))
+            ub = m * ub + 0.1 * factor * (h0.mean(axis=0) - hk.mean(axis=0))
             W, a, b = W + uW, a + ua, b + ub
     for ours, expected in (model.W, W), (model.a, a), (model.b, b):
         assert_allclose(ours, expected, atol=1e-12)
@@ -66,3 +73,18 @@ def test_overflow_is_reported_as_divergence(rng):
 def test_bad_settings_are_named(bad):
     with pytest.raises(ValueError, match=f"{next(iter(bad))} must be"):
         trbm.Pretraining(**bad)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ([[0.5, np.nan]], "NaN or infinity"),
+        ([[0.5, np.inf]], "NaN or infinity"),
+        ([[0, 255]], "divide by 255"),
+        ([0.5, 0.5], r"shape \(rows, units\)"),
+        (np.zeros((0, 2)), r"shape \(rows, units\)"),
+    ],
+)
+def test_bad_data_is_refused_with_its_cause(data, cause, rng):
+    with pytest.raises(ValueError, match=cause):
+        trbm.train_rbm(data, 3, 1, trbm.Pretraining(), rng)

@@ -30,12 +30,13 @@ def count(name: str, value: object, least: int = 1) -> int:
 
 def matrix(name: str, value: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """Return a finite matrix. Without `dtype`, float32 and float64 stay as they are."""
-    W = np.asarray(value)
-    if W.ndim != 2 or W.size == 0:
-        raise ValueError(f"{name} must be a matrix of shape (inputs, outputs), got shape {W.shape}")
-    if dtype is None:
-        dtype = np.float32 if W.dtype in (np.float16, np.float32) else np.float64
-    return _finite(name, W.astype(dtype, copy=False))
+    return _finite(name, _floats(name, value, dtype, "(inputs, outputs)"))
+
+
+def samples(name: str, value: ArrayLike) -> Array:
+    """Return a matrix of any width with values in [0, 1]. float32 and float64 stay as they are."""
+    x = _floats(name, value, None, "(rows, units)")
+    return units(name, x, x.shape[1], x.dtype)
 
 
 def vector(name: str, value: ArrayLike, size: int, dtype: DTypeLike) -> Array:
@@ -78,6 +79,15 @@ def labels(value: ArrayLike, n_rows: int, n_classes: int | None = None) -> Array
     if n_classes is not None and y.max() >= n_classes:
         raise ValueError(f"labels must be below the {n_classes} classes, got {y.max()}")
     return y.astype(np.intp, copy=False)
+
+
+def _floats(name: str, value: ArrayLike, dtype: DTypeLike | None, axes: str) -> Array:
+    x = np.asarray(value)
+    if x.ndim != 2 or x.size == 0:
+        raise ValueError(f"{name} must be a matrix of shape {axes}, got shape {x.shape}")
+    if dtype is None:
+        dtype = np.float32 if x.dtype in (np.float16, np.float32) else np.float64
+    return x.astype(dtype, copy=False)
 
 
 def _finite(name: str, x: Array) -> Array:

@@ -1,6 +1,6 @@
 """Contrastive divergence, and the greedy stacking of TRBMs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,13 @@ from trbm import checks
 from trbm.checks import Array
 from trbm.rbm import TRBM, bernoulli
 from trbm.sgd import Momentum, minibatches
+
+STRIP = 264
+"""Rows of W updated at a time, so that a step is applied while it is still in the cache.
+
+With a multiple of 24, OpenBLAS's x86 kernels round the strips as they do the whole product, and
+the published runs repeat exactly.
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,35 +60,48 @@ class Pretraining:
             checks.number(name, getattr(self, name), zero=True, below=1)
 
 
-def run_chain(
-    model: TRBM, p_h: Array, k: int, sample_visible: bool, rng: Generator
+def run_chains(
+    model: TRBM, v0: Array, start: Array | None, k: int, sample_visible: bool, rng: Generator
 ) -> tuple[Array, Array]:
-    """Take k Gibbs steps from the hidden probabilities `p_h`; return v and P(h = 1 | v)."""
+    """v and P(h = 1 | v): first the rows of the data `v0`, then the chains after k Gibbs steps.
+
+    The chains start from the hidden probabilities `start`, or else from those of the data.
+    """
+    n = len(v0)
+    n_rows = n + (n if start is None else len(start))
+    v, h = np.empty((n_rows, len(model.a)), v0.dtype), np.empty((n_rows, len(model.b)), v0.dtype)
+    v[:n] = v0
+    h0 = model._up(v[:n], out=h[:n])
+    hk = h0 if start is None else start
     for _ in range(k):
-        v = model._down(bernoulli(p_h, rng))
+        vk = model._down(bernoulli(hk, rng), out=v[n:])
         if sample_visible:
-            v = bernoulli(v, rng)
-        p_h = model._up(v)
-    return v, p_h
+            vk[:] = bernoulli(vk, rng)
+        hk = model._up(vk, out=h[n:])
+    return v, h
 
 
-def contrast(v0: Array, h0: Array, vk: Array, hk: Array, scale: float) -> list[Array]:
-    """`scale` times (the mean over the data − the mean over the chains) of vhᵀ, v and h."""
-    # Stacking the rows, with a weight for each, gives both means in one matrix product.
-    v, h = np.concatenate([v0, vk]), np.concatenate([h0, hk])
-    weight = np.full(len(v), scale / len(v0), dtype=v.dtype)
-    weight[len(v0) :] = -scale / len(vk)
-    da, db = weight @ v, weight @ h
+def contrast(v: Array, h: Array, n: int, scale: float, cuts: Sequence[int] = ()) -> Iterator[Array]:
+    """`scale` times (the mean over the first n rows − that over the rest) of v, h and vhᵀ.
+
+    vhᵀ comes in strips, cut at the visible units `cuts`. `h` is overwritten.
+    """
+    # A weight for each row gives both means in one matrix product.
+    weight = np.full(len(v), scale / n, dtype=v.dtype)
+    weight[n:] = -scale / (len(v) - n)
+    yield weight @ v
+    yield weight @ h
     h *= weight[:, None]
-    return [v.T @ h, da, db]
+    for strip in np.split(v.T, cuts):
+        yield strip @ h
 
 
 def cd_gradient(model: TRBM, data: ArrayLike, rng: Generator, k: int = 1) -> list[Array]:
     """The CD-k estimate of the mean log-likelihood's gradient in W, a and b, with its 1/T."""
     v0 = checks.rows("data", data, len(model.a), model.W.dtype)
-    h0 = model._up(v0)
-    vk, hk = run_chain(model, h0, checks.count("k", k), True, rng)
-    return contrast(v0, h0, vk, hk, 1 / model.temperature)
+    v, h = run_chains(model, v0, None, checks.count("k", k), True, rng)
+    da, db, dW = contrast(v, h, len(v0), 1 / model.temperature)
+    return [dW, da, db]
 
 
 @np.errstate(over="ignore", invalid="ignore")  # an overflow is reported as Diverged
@@ -92,8 +112,7 @@ def train_rbm(
 
     The step is η (⟨vhᵀ⟩ under the data − ⟨vhᵀ⟩ after k Gibbs steps − λW), with momentum.
     """
-    x = checks.matrix("data", data)
-    x = checks.rows("data", x, x.shape[1], x.dtype)
+    x = checks.samples("data", data)
     shape = x.shape[1], checks.count("n_hidden", n_hidden)
     W = (recipe.initial_scale * rng.standard_normal(shape)).astype(x.dtype)
     model = TRBM(W, np.zeros(shape[0]), np.zeros(shape[1]), temperature)
@@ -101,16 +120,16 @@ def train_rbm(
     rate, decay = float(recipe.rate), float(recipe.decay)
     scale = rate / model.temperature if recipe.keep_inverse_t else rate
     sample_visible = recipe.sample_visible or recipe.persistent
-    optimiser = Momentum([model.W, model.a, model.b], shrink=rate * decay)
-    hk = None
+    cuts = range(STRIP, len(model.W), STRIP)
+    optimiser = Momentum([model.a, model.b, *np.split(model.W, cuts)], shrink=rate * decay)
+    chains = None
     for epoch in range(recipe.epochs):
         m = recipe.initial_momentum if epoch < recipe.momentum_delay else recipe.momentum
         for batch in minibatches(len(x), recipe.batch_size, rng):
-            v0 = x[batch]
-            h0 = model._up(v0)
-            start = hk if recipe.persistent and hk is not None else h0
-            vk, hk = run_chain(model, start, recipe.k, sample_visible, rng)
-            optimiser.move(contrast(v0, h0, vk, hk, scale), m)
+            v, h = run_chains(model, x[batch], chains, recipe.k, sample_visible, rng)
+            if recipe.persistent:
+                chains = h[len(batch) :].copy()
+            optimiser.move(contrast(v, h, len(batch), scale, cuts), m)
         optimiser.check(f"pretraining epoch {epoch + 1}")
     return model
 

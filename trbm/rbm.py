@@ -8,14 +8,14 @@ from trbm import checks
 from trbm.checks import Array
 
 
-def logistic(x: Array, T: float) -> Array:
+def logistic(x: Array, T: float, out: Array | None = None) -> Array:
     """σ(x/T) = 1 / (1 + exp(−x/T)), in the float type of `x`.
 
     The exponent is cut off at ±22 in float32 and ±177 in float64. Nothing can overflow, and
     products of probabilities stay clear of denormal numbers, which processors handle slowly.
     """
     limit = 22 if x.dtype == np.float32 else 177
-    y = x * (-1 / T)
+    y = np.multiply(x, -1 / T, out=out)
     y.clip(-limit, limit, out=y)
     np.exp(y, out=y)
     y += 1
@@ -86,13 +86,17 @@ class TRBM:
             v = bernoulli(self._down(h), rng)
         return v
 
-    # Training checks its data once and then calls these two directly.
+    # Training checks its data once and then calls these two directly. They work in place.
 
-    def _up(self, v: Array) -> Array:
-        return logistic(self.b + v @ self.W, self.temperature)
+    def _up(self, v: Array, out: Array | None = None) -> Array:
+        x = np.matmul(v, self.W, out=out)
+        x += self.b
+        return logistic(x, self.temperature, out=x)
 
-    def _down(self, h: Array) -> Array:
-        return logistic(self.a + h @ self.W.T, self.temperature)
+    def _down(self, h: Array, out: Array | None = None) -> Array:
+        x = np.matmul(h, self.W.T, out=out)
+        x += self.a
+        return logistic(x, self.temperature, out=x)
 
     def _visible(self, v: ArrayLike) -> Array:
         return checks.units("v", v, len(self.a), self.W.dtype)

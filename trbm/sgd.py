@@ -1,6 +1,6 @@
 """What pretraining and fine-tuning share: minibatches, momentum and divergence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -36,7 +36,7 @@ class Momentum:
         self.velocities = [np.zeros_like(theta) for theta in parameters]
         self.updates = 0
 
-    def move(self, steps: Sequence[Array], m: float) -> None:
+    def move(self, steps: Iterable[Array], m: float) -> None:
         """Apply one step to each parameter, with momentum `m`. The steps are overwritten."""
         self.updates += 1
         for theta, u, step in zip(self.parameters, self.velocities, steps, strict=True):

@@ -36,12 +36,24 @@ def row(task, ours, theirs):
     return {"task": task, "trbm (s)": ours, "scikit-learn (s)": theirs, "speed-up": theirs / ours}
 
 
+def bare_products(v, h, W, steps):
+    """The five products of each CD-1 step, and nothing else: the least that an epoch can take."""
+    up, down, dW = np.empty_like(h[:100]), np.empty_like(v[:100]), np.empty_like(W)
+    for _ in range(steps):
+        np.matmul(v[:100], W, out=up)
+        np.matmul(h[:100], W.T, out=down)
+        np.matmul(v[100:], W, out=up)
+        np.matmul(v.T, h, out=dW)
+
+
 def pretraining(x, rng, repeats):
     square = rng.random((2000, 2000), dtype=np.float32)
     jobs = {
         T: partial(trbm.train_rbm, x, 500, T, trbm.Pretraining(epochs=1), rng) for T in (0.1, 1)
     }
     jobs["products"] = lambda: [square @ square for _ in range(10)]
+    h, W = rng.random((200, 500), dtype=np.float32), rng.random((784, 500), dtype=np.float32)
+    jobs["bare"] = partial(bare_products, x[:200], h, W, len(x) // 100)
     jobs["theirs"] = partial(BernoulliRBM(500, batch_size=100, n_iter=1).fit, x)
     jobs["adapter"] = partial(TemperatureRBM(500, batch_size=100, n_iter=1).fit, x)
     jobs["their defaults"] = partial(BernoulliRBM(n_iter=1).fit, x)
@@ -53,10 +65,10 @@ def pretraining(x, rng, repeats):
         row("The same with default settings", seconds["our defaults"], seconds["their defaults"]),
     ]
     peak = 10 * 2 * 2000**3 / seconds["products"]
-    cold, warm = (5 * 2 * x.size * 500 / seconds[T] / peak for T in (0.1, 1))
+    cold, warm, bare = (5 * 2 * x.size * 500 / seconds[job] / peak for job in (0.1, 1, "bare"))
     return rows, (
         f"The large product runs at {peak / 1e9:.0f} GFLOP/s. CD-1 reaches {cold:.0%} of that at "
-        f"T = 0.1, and {warm:.0%} at T = 1."
+        f"T = 0.1, and {warm:.0%} at T = 1. Its five products alone reach {bare:.0%}."
     )
 
 
@@ -73,7 +85,7 @@ def finetuning(x, y, rng, repeats):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--out", type=Path)
     args = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)

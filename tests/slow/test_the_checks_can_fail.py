@@ -12,14 +12,15 @@ NBVAL = "--nbval --nbval-current-env notebooks/theorem1_contrastive_divergence.i
 
 
 @pytest.mark.parametrize("check", ["tests/test_rbm.py", NBVAL])
-@pytest.mark.parametrize("conditional", ["self.b + v @ self.W", "self.a + h @ self.W.T"])
+@pytest.mark.parametrize("conditional", ["_up", "_down"])
 def test_dropping_the_temperature_from_a_conditional_is_noticed(conditional, check, tmp_path):
     for folder in "trbm", "tests", "notebooks":
         shutil.copytree(ROOT / folder, tmp_path / folder)
     source = tmp_path / "trbm" / "rbm.py"
-    text, right = source.read_text(encoding="utf-8"), f"logistic({conditional}, self.temperature)"
-    assert right in text
-    source.write_text(text.replace(right, f"logistic({conditional}, 1)"), encoding="utf-8")
+    before, head, after = source.read_text(encoding="utf-8").partition(f"def {conditional}(")
+    wrong = after.replace("logistic(x, self.temperature", "logistic(x, 1", 1)
+    assert wrong != after
+    source.write_text(before + head + wrong, encoding="utf-8")
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "--exitfirst", *check.split()],
         cwd=tmp_path,
