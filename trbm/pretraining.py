@@ -81,10 +81,10 @@ def run_chains(
     return v, h
 
 
-def contrast(v: Array, h: Array, n: int, scale: float, cuts: Sequence[int] = ()) -> Iterator[Array]:
+def contrast(v: Array, h: Array, n: int, scale: float, strips: Sequence[slice]) -> Iterator[Array]:
     """`scale` times (the mean over the first n rows − that over the rest) of v, h and vhᵀ.
 
-    vhᵀ comes in strips, cut at the visible units `cuts`. `h` is overwritten.
+    vhᵀ comes in pieces, one for each of the `strips` of visible units. `h` is overwritten.
     """
     # A weight for each row gives both means in one matrix product.
     weight = np.full(len(v), scale / n, dtype=v.dtype)
@@ -92,15 +92,15 @@ def contrast(v: Array, h: Array, n: int, scale: float, cuts: Sequence[int] = ())
     yield weight @ v
     yield weight @ h
     h *= weight[:, None]
-    for strip in np.split(v.T, cuts):
-        yield strip @ h
+    for strip in strips:
+        yield v.T[strip] @ h
 
 
 def cd_gradient(model: TRBM, data: ArrayLike, rng: Generator, k: int = 1) -> list[Array]:
     """The CD-k estimate of the mean log-likelihood's gradient in W, a and b, with its 1/T."""
     v0 = checks.rows("data", data, len(model.a), model.W.dtype)
     v, h = run_chains(model, v0, None, checks.count("k", k), True, rng)
-    da, db, dW = contrast(v, h, len(v0), 1 / model.temperature)
+    da, db, dW = contrast(v, h, len(v0), 1 / model.temperature, [slice(None)])
     return [dW, da, db]
 
 
@@ -120,8 +120,8 @@ def train_rbm(
     rate, decay = float(recipe.rate), float(recipe.decay)
     scale = rate / model.temperature if recipe.keep_inverse_t else rate
     sample_visible = recipe.sample_visible or recipe.persistent
-    cuts = range(STRIP, len(model.W), STRIP)
-    optimiser = Momentum([model.a, model.b, *np.split(model.W, cuts)], shrink=rate * decay)
+    strips = [slice(row, row + STRIP) for row in range(0, len(model.W), STRIP)]
+    optimiser = Momentum([model.a, model.b, *(model.W[s] for s in strips)], shrink=rate * decay)
     chains = None
     for epoch in range(recipe.epochs):
         m = recipe.initial_momentum if epoch < recipe.momentum_delay else recipe.momentum
@@ -129,7 +129,7 @@ def train_rbm(
             v, h = run_chains(model, x[batch], chains, recipe.k, sample_visible, rng)
             if recipe.persistent:
                 chains = h[len(batch) :].copy()
-            optimiser.move(contrast(v, h, len(batch), scale, cuts), m)
+            optimiser.move(contrast(v, h, len(batch), scale, strips), m)
         optimiser.check(f"pretraining epoch {epoch + 1}")
     return model
 

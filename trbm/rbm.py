@@ -19,7 +19,7 @@ def logistic(x: Array, T: float, out: Array | None = None) -> Array:
     y.clip(-limit, limit, out=y)
     np.exp(y, out=y)
     y += 1
-    np.reciprocal(y, out=y)
+    np.divide(1, y, out=y)
     return y
 
 
