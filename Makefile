@@ -14,6 +14,9 @@ pdf: $(INSTALLED)
 course: $(INSTALLED)
 	$(BIN)/python -m trbm.course
 
+# Two test processes fill two cores. Further BLAS threads would only wait for each other.
+test test-slow: export OPENBLAS_NUM_THREADS = 1
+
 test: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
