@@ -13,8 +13,7 @@ from trbm.rbm import bernoulli
 
 def firing_counts(probabilities: ArrayLike, rng: Generator) -> Array:
     """Sample each unit from its probability, and count the units that fire in each row."""
-    p = checks.matrix("probabilities", probabilities)
-    p = checks.rows("probabilities", p, p.shape[1], p.dtype)
+    p = checks.samples("probabilities", probabilities)
     return np.count_nonzero(bernoulli(p, rng), axis=1)
 
 
