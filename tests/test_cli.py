@@ -99,3 +99,19 @@ def test_book_will_not_replace_a_folder_that_it_did_not_build(tmp_path, capsys):
     (tmp_path / "html" / "mine.txt").touch()
     assert main(["book", "--out", str(tmp_path)]) == 1
     assert "not a built book" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", [ValueError, OSError, AttributeError])
+def test_ctrl_c_is_not_hidden_by_a_failed_cleanup(kind, table_file, cache, capsys, monkeypatch):
+    def savez(file, **arrays):
+        file.write(b"half an archive")
+        try:
+            raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            raise kind("cannot close the archive") from None
+
+    monkeypatch.setattr("numpy.savez", savez)
+    monkeypatch.chdir(table_file.parent)
+    assert main(f"sweep --preset quick --jobs 1 --data {table_file.name}".split()) == 130
+    assert "the same command resumes" in capsys.readouterr().err
+    assert not any(cache.glob("*/*"))

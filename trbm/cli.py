@@ -9,6 +9,8 @@ from pathlib import Path
 import trbm
 from trbm.names import choose
 
+INTERRUPTED = "\nInterrupted. Finished runs are stored; the same command resumes."
+
 
 def book(args: argparse.Namespace) -> None:
     """Execute every notebook and build the book."""
@@ -136,6 +138,13 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _after_ctrl_c(error: BaseException | None) -> bool:
+    """Ctrl-C can break a library's cleanup, such as zipfile's, whose error then hides it."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand. A mistake in the input is one message, with no traceback."""
     argv = list(sys.argv[1:] if argv is None else argv)
@@ -146,10 +155,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             choose("command", argv[0], COMMANDS)
         args = parser().parse_args(argv)
         COMMANDS[args.command](args)
-    except KeyboardInterrupt:
-        print("\nInterrupted. Finished runs are stored; the same command resumes.", file=sys.stderr)
-        return 130
-    except (OSError, ValueError, RuntimeError, MemoryError) as error:
+    except BaseException as error:
+        if _after_ctrl_c(error):
+            print(INTERRUPTED, file=sys.stderr)
+            return 130
+        if not isinstance(error, OSError | ValueError | RuntimeError | MemoryError):
+            raise
         print(f"trbm: error: {str(error) or 'out of memory'}", file=sys.stderr)
         return 1
     return 0

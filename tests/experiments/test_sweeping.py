@@ -1,4 +1,5 @@
 import math
+import multiprocessing
 
 import numpy as np
 import pytest
@@ -131,3 +132,19 @@ def test_quick_learns_a_sorted_table_about_as_well_as_logistic_regression(name):
     linear = make_pipeline(StandardScaler(), LogisticRegression()).fit(data.train_x, data.train_y)
     (run,) = sweep("quick", [1], [0], data)
     assert run.test_error < 1 - linear.score(data.test_x, data.test_y) + 0.1
+
+
+def test_an_interruption_while_storing_stops_the_workers(tiny, blobs, monkeypatch, recwarn):
+    """A notebook keeps the traceback, so the pool is never collected as garbage."""
+    workers = []
+
+    def interrupted(*arguments):
+        workers.extend(multiprocessing.active_children())
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("trbm.experiments.store.Store.put_run", interrupted)
+    endless = tiny.change(seed=1, pretraining={"epochs": 100_000})
+    with pytest.raises(KeyboardInterrupt) as kept:
+        get_runs([tiny, endless], blobs, jobs=2)
+    assert kept.traceback and workers and not any(worker.is_alive() for worker in workers)
+    assert not recwarn

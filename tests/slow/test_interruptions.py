@@ -62,7 +62,7 @@ def test_a_stopped_sweep_resumes(how, start, cache, tmp_path, undisturbed):
     os.killpg(first.pid, how)
     message = first.communicate()[1]
     if how == signal.SIGINT:
-        assert first.returncode == 130 and "the same command resumes" in message
+        assert first.returncode == 130 and "the same command resumes" in message, message
     left = 6 - len(list(cache.glob("runs/*.npz")))
     assert 0 < left < 6
     assert f"Training {left} run" in start(f"trbm {SWEEP} --jobs 2 --out out").communicate()[1]

@@ -1,7 +1,8 @@
 """Where runs are trained: in processes on this machine, or on a Dask cluster."""
 
+import signal
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
 import joblib
@@ -23,17 +24,19 @@ def on_this_machine(
     cache: Path,
     jobs: int | None,
     announce: Callable[[int], None],
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Yield each run as it ends. `announce` is told the number of workers first."""
     workers = min(jobs or joblib.cpu_count(), len(runs))
     announce(workers)
-    pool = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+    pool = joblib.Parallel(
+        workers, return_as="generator_unordered", batch_size=1, initializer=_ignore_ctrl_c
+    )
     yield from pool(joblib.delayed(perform)(settings, data, cache) for settings in runs)
 
 
 def on_cluster(
     runs: Sequence[Settings], data: Dataset, address: str, announce: Callable[[int], None]
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """As `on_this_machine`. Data and results travel over the network: no disk is shared."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -61,6 +64,11 @@ def on_cluster(
             raise OSError(
                 f"Dask workers keep dying, perhaps for lack of memory: {error}"
             ) from error
+
+
+def _ignore_ctrl_c() -> None:
+    """Ctrl-C reaches the workers too. The parent stops them, so none need print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _keep(data: Dataset) -> Dataset:

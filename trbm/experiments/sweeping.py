@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -131,6 +132,8 @@ def train_runs(
             if bar is not None:
                 bar.update()
     finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the runs that it cancels
+            outcomes.close()
         if bar is not None:
             bar.close()
     return runs
