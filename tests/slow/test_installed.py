@@ -33,6 +33,7 @@ def install(home, source):
 
 def trbm(home, line):
     environment = os.environ | {"PATH": os.defpath, "TRBM_CACHE_DIR": str(home / "cache é")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each kernel compiles every import anew
     return call(home / "env" / "bin" / "trbm", *line.split(), cwd=home, env=environment)
 
 
@@ -41,18 +42,6 @@ def check_run_and_sweep(home, out):
     trbm(home, f"sweep --preset short --temperatures 0.5,1 --out {out}")
     assert (home / out / "fig5_kinds.csv").exists()
     assert len((home / out / "results.csv").read_text(encoding="utf-8").splitlines()) == 11
-
-
-def shorten_quick_preset(home):
-    """A fifth of the epochs, in the installed copy: the reduced book trains some 200 runs."""
-    (path,) = home.glob("env/lib/*/site-packages/trbm/experiments/presets.py")
-    text, changes = re.subn(
-        r'"(epochs|momentum_delay)": (\d+) \* n',
-        r'"\1": \2 // 5 * n',
-        path.read_text(encoding="utf-8"),
-    )
-    assert changes
-    path.write_text(text, encoding="utf-8")
 
 
 def pages(home, out):
@@ -68,7 +57,6 @@ def test_from_a_wheel(home, tmp_path):
     call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     install(home, next(tmp_path.glob("trbm-*.whl")))
     check_run_and_sweep(home, "wheel")
-    shorten_quick_preset(home)
     assert "index.html" in trbm(home, "book --preset quick --out réduit")
     for name, page in pages(home, "réduit").items():
         assert "Reduced run: this copy" in page, name
