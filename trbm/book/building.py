@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import joblib
 import yaml
 
 from trbm.book import launching, moving, sources
@@ -19,6 +21,8 @@ REDUCED = (
     "the data. Its numbers are not those of the replication."
 )
 TEX_PROGRAMS = ("make", "latexmk", "xelatex", "xindy")
+MOST_KERNELS = 4
+"""Notebooks that run at once, at most. Each kernel needs its own memory."""
 
 
 class BuildFailed(RuntimeError):
@@ -64,13 +68,21 @@ def _copy_prose(copy: Path, reduced: bool) -> None:
 
 
 def _execute_notebooks(copy: Path, preset: str | None) -> None:
-    for name, path in sources.notebooks().items():
-        print(f"Executing {name}", file=sys.stderr)
-        target = copy / "notebooks" / path.name
+    def execute_copy(name: str, path: Path) -> None:
+        target, note = copy / "notebooks" / path.name, ""
         if launching.set_install_step(path, target, sources.config()):
-            print("  Its install step for Colab is stale: run `make notebooks`", file=sys.stderr)
+            note = "  Its install step for Colab is stale: run `make notebooks`\n"
+        sys.stderr.write(f"Executing {name}\n{note}")  # one write, so that threads do not mix lines
         given = {"preset": preset} if preset and "preset" in sources.defaults(path) else {}
         execute(target, target, given, retrain=preset == "quick")
+
+    notebooks = sources.notebooks()
+    if preset:  # these may train: a sweep fills the cores, and later pages reuse its runs
+        for name, path in notebooks.items():
+            execute_copy(name, path)
+    else:
+        with ThreadPoolExecutor(min(joblib.cpu_count(), MOST_KERNELS)) as pool:
+            list(pool.map(execute_copy, notebooks, notebooks.values()))
 
 
 def _jupyter_book(folder: Path, builder: str) -> None:

@@ -54,6 +54,7 @@ def execute(
     """Write the executed notebook to `target`, and its figures and tables into `files_to`."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
     variables = {OUTPUT_VARIABLE: str(files_to.absolute()) if files_to else ""}
+    variables["OMP_NUM_THREADS"] = "1"  # BLAS threads of kernels side by side wait for each other
     if retrain:
         variables["TRBM_RETRAIN"] = "1"
     try:
@@ -64,6 +65,8 @@ def execute(
                 dict(parameters),
                 kernel_name="python3",
                 kernel_manager_class=own_kernel(variables, sockets),
+                # A busy kernel logs the signal of its own orderly shutdown as an error.
+                extra_arguments=["--log-level=CRITICAL"],
                 progress_bar=False,
                 stderr_file=sys.stderr,
             )
