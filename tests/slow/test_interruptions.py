@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -55,6 +56,13 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_sweep_resumes(how, start, cache, tmp_path, undisturbed):
     first = start(f"trbm {SWEEP} --jobs 2 --out out")
@@ -67,6 +75,17 @@ def test_a_stopped_sweep_resumes(how, start, cache, tmp_path, undisturbed):
     assert 0 < left < 6
     assert f"Training {left} run" in start(f"trbm {SWEEP} --jobs 2 --out out").communicate()[1]
     assert (tmp_path / "out" / "results.csv").read_bytes() == undisturbed
+
+
+def test_ctrl_c_stops_a_notebook_and_its_workers_without_a_traceback(start, cache):
+    process = start("trbm run fig4 -p preset quick --out out")
+    wait_until(lambda: any(cache.glob("runs/*.npz")))
+    children = psutil.Process(process.pid).children(recursive=True)
+    os.killpg(process.pid, signal.SIGINT)
+    message = process.communicate()[1]
+    assert process.returncode == 130 and "Traceback" not in message, message
+    assert children
+    wait_until(lambda: all(map(has_ended, children)))
 
 
 def test_two_sweeps_share_a_cache(start, tmp_path, undisturbed):

@@ -70,6 +70,9 @@ def execute(
                 progress_bar=False,
                 stderr_file=sys.stderr,
             )
+    except KeyboardInterrupt:  # at exit, asyncio would print the stopped cell's whole traceback
+        logging.getLogger("asyncio").setLevel(logging.CRITICAL)
+        raise
     except papermill.PapermillExecutionError as error:
         raise NotebookFailed(f"{source.name} stopped: {error.evalue or error.ename}") from error
     except DeadKernelError as error:
