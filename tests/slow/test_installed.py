@@ -25,6 +25,13 @@ def home(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+    return next(folder.glob("trbm-*.whl"))
+
+
 def install(home, source):
     pip = home / "env" / "bin" / "python", "-m", "pip"
     call(*pip, "uninstall", "--yes", "trbm")
@@ -53,14 +60,19 @@ def pages(home, out):
     return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 
 
-def test_from_a_wheel(home, tmp_path):
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    install(home, next(tmp_path.glob("trbm-*.whl")))
-    check_run_and_sweep(home, "wheel")
+# Keep this longest test first, with two after it: xdist queues another file behind a worker
+# as soon as it has only two tests left.
+def test_the_reduced_book_from_a_wheel(home, wheel):
+    install(home, wheel)
     assert "index.html" in trbm(home, "book --preset quick --out réduit")
     for name, page in pages(home, "réduit").items():
         assert "Reduced run: this copy" in page, name
     assert "60,000 rows" not in pages(home, "réduit")["fig4_test_error"]
+
+
+def test_run_and_sweep_from_a_wheel(home, wheel):
+    install(home, wheel)
+    check_run_and_sweep(home, "wheel")
 
 
 def test_from_a_git_url(home):

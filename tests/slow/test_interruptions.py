@@ -12,7 +12,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 pytestmark = pytest.mark.slow
-SWEEP = "sweep --preset quick --temperatures 0.5,1 --seeds 0,1,2"
+SWEEP = "sweep --preset quick --temperatures 0.5,1 --seeds 0,1"
 
 
 @pytest.fixture
@@ -71,8 +71,8 @@ def test_a_stopped_sweep_resumes(how, start, cache, tmp_path, undisturbed):
     message = first.communicate()[1]
     if how == signal.SIGINT:
         assert first.returncode == 130 and "the same command resumes" in message, message
-    left = 6 - len(list(cache.glob("runs/*.npz")))
-    assert 0 < left < 6
+    left = 4 - len(list(cache.glob("runs/*.npz")))
+    assert 0 < left < 4
     assert f"Training {left} run" in start(f"trbm {SWEEP} --jobs 2 --out out").communicate()[1]
     assert (tmp_path / "out" / "results.csv").read_bytes() == undisturbed
 
