@@ -51,6 +51,18 @@ def check_run_and_sweep(home, out):
     assert len((home / out / "results.csv").read_text(encoding="utf-8").splitlines()) == 11
 
 
+def shorten_quick_preset(home):
+    """A fifth of the epochs, in the installed copy: the reduced book trains some 200 runs."""
+    (path,) = home.glob("env/lib/*/site-packages/trbm/experiments/presets.py")
+    text, changes = re.subn(
+        r'"(epochs|momentum_delay)": (\d+) \* n',
+        r'"\1": \2 // 5 * n',
+        path.read_text(encoding="utf-8"),
+    )
+    assert changes
+    path.write_text(text, encoding="utf-8")
+
+
 def pages(home, out):
     paths = [
         *(home / out / "html").glob("book/*.html"),
@@ -64,6 +76,7 @@ def pages(home, out):
 # as soon as it has only two tests left.
 def test_the_reduced_book_from_a_wheel(home, wheel):
     install(home, wheel)
+    shorten_quick_preset(home)
     assert "index.html" in trbm(home, "book --preset quick --out réduit")
     for name, page in pages(home, "réduit").items():
         assert "Reduced run: this copy" in page, name
