@@ -14,6 +14,7 @@ import yaml
 from trbm.book import launching, moving, sources
 from trbm.book.execution import execute
 from trbm.experiments.store import require_writable
+from trbm.experiments.sweeping import retraining
 from trbm.locations import book_sources
 
 REDUCED = (
@@ -77,7 +78,7 @@ def _execute_notebooks(copy: Path, preset: str | None) -> None:
         execute(target, target, given, retrain=preset == "quick")
 
     notebooks = sources.notebooks()
-    if preset:  # these may train: a sweep fills the cores, and later pages reuse its runs
+    if preset or retraining():  # a sweep fills the cores, and later pages reuse its runs
         for name, path in notebooks.items():
             execute_copy(name, path)
     else:

@@ -65,7 +65,7 @@ def get_runs(
     data = _open(data)
     keys = [identity(s, fingerprint(data)) for s in settings]
     stores = [Store(cache_dir())]
-    if published and os.environ.get("TRBM_RETRAIN", "0") in ("", "0"):
+    if published and not retraining():
         stores.insert(0, Store(PUBLISHED))
     found, missing = {}, {}
     for key, wanted in dict(zip(keys, settings, strict=True)).items():
@@ -84,6 +84,11 @@ def get_runs(
     if isinstance(data, Dataset):  # the same numbers may have come under other names before
         return [replace(found[key], data=data.description) for key in keys]
     return [found[key] for key in keys]
+
+
+def retraining() -> bool:
+    """Whether the environment says to ignore the published runs."""
+    return os.environ.get("TRBM_RETRAIN", "0") not in ("", "0")
 
 
 def get_network(settings: Settings, data: Source = "mnist") -> DBN:
