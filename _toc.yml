@@ -1,24 +1,26 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: The model
+  - caption: Start here
     chapters:
       - file: book/background
-      - file: book/notation
+  - caption: Does the paper replicate?
+    chapters:
       - file: notebooks/fig1_machines
       - file: notebooks/theorem1_contrastive_divergence
       - file: notebooks/theorem2_backpropagation
       - file: notebooks/fig2_gradients
       - file: notebooks/fig3_error_signal
       - file: notebooks/training_live
-  - caption: The paper's experiments
-    chapters:
       - file: book/method
       - file: notebooks/fig4_test_error
       - file: notebooks/fig5_first_layer
       - file: notebooks/fig6_second_layer
       - file: notebooks/fig7_firing
-  - caption: What makes the U?
+      - file: notebooks/thermodynamics
+      - file: notebooks/dropout_past_the_paper
+      - file: notebooks/verdict_claims
+  - caption: Why is there a U?
     chapters:
       - file: notebooks/rescaling_theorem
       - file: notebooks/length_of_training
@@ -27,22 +29,14 @@ parts:
       - file: notebooks/sparsity
       - file: notebooks/causes_of_the_u
       - file: notebooks/variants_open_choices
-  - caption: Further tests
-    chapters:
-      - file: notebooks/thermodynamics
       - file: notebooks/likelihood_first_layer
-      - file: notebooks/dropout_past_the_paper
-  - caption: Conclusion
-    chapters:
-      - file: notebooks/verdict_claims
-      - file: book/designs
-  - caption: Where temperature does work
+  - caption: Where does temperature matter?
     chapters:
       - file: notebooks/tempering_parallel
-      - file: notebooks/ising_thermometer
-      - file: notebooks/hardware_temperature
       - file: notebooks/generator_deep_belief
       - file: notebooks/dial_temperature
+      - file: notebooks/ising_thermometer
+      - file: notebooks/hardware_temperature
       - file: notebooks/calibration_after_training
   - caption: Manual
     chapters:
@@ -56,5 +50,9 @@ parts:
       - file: book/speed
       - file: book/publishing
       - file: book/contributing
+  - caption: Reference
+    chapters:
+      - file: book/notation
       - file: book/glossary
+      - file: book/designs
       - file: book/bibliography
