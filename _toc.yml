@@ -3,7 +3,7 @@ root: book/index
 parts:
   - caption: Start here
     chapters:
-      - file: book/background
+      - file: notebooks/introduction_boltzmann_machines
   - caption: Does the paper replicate?
     chapters:
       - file: notebooks/fig1_machines
