@@ -1,4 +1,4 @@
-"""scikit-learn estimators over the package's mathematics. They need the `sklearn` extra."""
+"""scikit-learn estimators over the package's mathematics. They need scikit-learn."""
 
 from __future__ import annotations  # the book documents this module without scikit-learn
 
@@ -28,7 +28,7 @@ try:
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
-    raise ImportError("trbm.sklearn needs scikit-learn: install trbm's `sklearn` extra") from error
+    raise ImportError("trbm.sklearn needs scikit-learn: pip install scikit-learn") from error
 
 from trbm import scaling
 from trbm.dbn import DBN

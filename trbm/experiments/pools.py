@@ -58,7 +58,7 @@ def on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise ValueError("a scheduler needs Dask: install trbm with its `dask` extra") from error
+        raise ValueError("a scheduler needs Dask: pip install distributed") from error
 
     try:
         client = Client(address, timeout=15, set_as_default=False)
