@@ -47,6 +47,14 @@ def test_no_magnet_is_near_an_impossible_energy(ising):
     assert np.isnan([ising["nearest"](4, energy) for energy in (-2.1, 0.5)]).all()
 
 
+def test_both_exponents_are_that_of_the_closed_form_for_the_machine_built_by_hand(cells):
+    names = "V states H energy kaufman_log_z kaufman nearest by_hand log_p"
+    page = cells("ising", *names.split(), "exponent", "exponent_by_heating")
+    x = np.arccosh(np.exp(2 / 3))  # T = 2 / log cosh(x/τ), differentiated by hand at T = 3
+    for exponent in page["exponent"], page["exponent_by_heating"]:
+        assert exponent(page["by_hand"](4, 3)) == pytest.approx(1.5 * x * np.tanh(x), rel=1e-3)
+
+
 @pytest.mark.parametrize("factor", [1, 2.5])
 def test_calibration_recovers_a_known_factor_with_an_honest_interval(factor, cells, rng):
     page, found = cells("calibration", "losses", "fit", "bins", "with_interval"), []
