@@ -27,7 +27,7 @@ from trbm.plots.style import save
 from trbm.support.text import markdown_table, write_csv
 
 HIDDEN, GOAL, EPOCHS = 16, -155, (1, 2, 4, 8)
-RATES = (0.03, 0.1, 0.3, 1.0)
+RATES = (0.01, 0.03, 0.1, 0.3, 1.0)
 
 
 def log_odds(x):
