@@ -1,11 +1,16 @@
 """Filter maps and digits."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, findSystemFonts
+from matplotlib.ft2font import FT2Font
 
 from trbm.plots.style import WIDTH, panels, styled
 from trbm.support.checks import Array
@@ -19,6 +24,28 @@ def mosaic(images: Array, side: int, columns: int) -> Array:
     return np.block([list(tiles[r * columns : (r + 1) * columns]) for r in range(rows)])[:-1, :-1]
 
 
+def _name_columns(ax: Axes, names: Sequence[str]) -> None:
+    """Write each name in an installed font that has its letters. If none has, write its number."""
+    short = [" ".join(name.split())[:18] for name in names]
+    fonts = [_font_for(name) for name in short]
+    labels = [name if fonts[i] else f"feature {i + 1}" for i, name in enumerate(short)]
+    ax.set_xticks(range(len(names)), labels, rotation=90, parse_math=False)
+    for label, font in zip(ax.get_xticklabels(), fonts, strict=True):
+        label.set_fontproperties(FontProperties(fname=font, size=7))
+
+
+@cache
+def _font_for(text: str) -> str | None:
+    installed = sorted(findSystemFonts(), key=lambda path: ("Regular" not in path, len(path), path))
+    for path in findfont(FontProperties()), *installed:
+        with suppress(OSError, RuntimeError):  # not a font that FreeType can scale
+            font = FT2Font(path)
+            font.set_size(7, 72)
+            if "LastResort" not in path and all(font.get_char_index(ord(c)) for c in text):
+                return path
+    return None
+
+
 @styled
 def map_panels(
     maps: Mapping[float, Array], data: Mapping[str, Any], limit: float, label: str
@@ -26,7 +53,8 @@ def map_panels(
     """A panel of maps for each temperature, on one scale from −`limit` to `limit`.
 
     `data` is a run's description of its data. Features that are not images get a heat map with a
-    row for each unit.
+    row for each unit. Its columns are named in any script for which a font is installed, and
+    otherwise numbered.
     """
     side, names = data["image_side"], data["feature_names"]
     columns = min(2, len(maps))
@@ -45,8 +73,7 @@ def map_panels(
         ax.axis("on")
         ax.set(xlabel="feature", ylabel="unit, strongest first")
         if 0 < len(names) <= 30:
-            short = [" ".join(name.split())[:18] for name in names]
-            ax.set_xticks(range(len(names)), short, rotation=90, size=7, parse_math=False)
+            _name_columns(ax, names)
     shape: dict[str, Any] = {"shrink": 0.5, "aspect": 35, "pad": 0.02}
     figure.colorbar(picture, ax=axes, location="bottom", extend="both", label=label, **shape)
     return figure

@@ -15,6 +15,8 @@ WIDTH = 7.6
 GREY = "#555555"
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#555555")
 """Colours for things other than temperatures, safe for colour-blind readers."""
+MULTIPLES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10), (1, 1.5, 2, 3, 5, 7, 10), (1, 2, 5, 10)
+"""The ticks that one decade of a logarithmic axis may have, the finest first."""
 
 RC: Any = {
     "font.size": 10,
@@ -80,15 +82,37 @@ def temperature_axis(ax: Axes, temperatures: Iterable[float]) -> None:
     ax.set_xlabel("temperature $T$")
 
 
+class _RoundNumbers(LogLocator):
+    """The finest ticks that have room. A y axis with ticks inside its decades starts at one."""
+
+    axis: Any
+
+    def multiples(self, low: float, high: float) -> tuple[float, ...]:
+        room = self.axis.get_tick_space() * (1.4 if self.axis.axis_name == "y" else 1)
+        fitting = (m for m in MULTIPLES if np.diff(np.log(m)).min() * room >= np.log(high / low))
+        return next(fitting, (1, 10))[:-1]
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        multiples = self.multiples(*sorted((vmin, vmax)))
+        most = 99 if multiples[1:] else int(np.clip(self.axis.get_tick_space(), 2, 9))
+        return LogLocator(subs=multiples, numticks=most).tick_values(vmin, vmax)
+
+    def view_limits(self, vmin: float, vmax: float) -> tuple[float, float]:
+        low, high = super().view_limits(vmin, vmax)
+        if self.axis.axis_name == "y" and self.multiples(low, high)[1:]:
+            low = max((tick for tick in self.tick_values(low, high) if tick <= low), default=low)
+        return low, high
+
+
 def logarithmic(ax: Axes, axes: str) -> None:
     """Make "x", "y" or both logarithmic, with plain numbers at the ticks."""
     for name in axes:
         ax.set(**{f"{name}scale": "log"})
         axis = ax.xaxis if name == "x" else ax.yaxis
-        low, high = axis.get_view_interval()
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 120 * low else (1,)))
+        axis.set_major_locator(_RoundNumbers())
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())
+    ax.autoscale_view()
 
 
 @styled
