@@ -41,10 +41,13 @@ sphinx:
       - sphinx_copybutton
       - sphinx_external_toc
       - sphinxcontrib.bibtex
-      - formulas # these four are ours, in book/_ext
+      - folding # these are ours, in book/_ext
+      - formulas
+      - linking
       - moving
       - printing
       - quoting
+      - searching
     autodoc_member_order: bysource
     autodoc_mock_imports: [sklearn] # an extra, which a plain install lacks
     autodoc_typehints: none
@@ -75,10 +78,10 @@ sphinx:
         \newunicodechar{⟩}{\textnormal{⟩}}
         \tracinglostchars=3
     nb_render_markdown_format: myst
-    html_show_search_summary: false # search.js gives excerpts where a browser may fetch them
+    templates_path: [book/_ext/templates]
     html_static_path: [book/static]
     html_css_files: [book.css, moving.css]
-    html_js_files: [reading.js, search.js]
+    html_js_files: [reading.js]
     html_context:
       default_mode: auto
     html_theme_options:

@@ -19,6 +19,7 @@ from trbm.book import sources
 from trbm.data import load_data
 from trbm.experiments import chosen_rates, preset_settings, published_model, results
 from trbm.experiments.sweeping import retraining, stored_run
+from trbm.notebook.sentences import counted, origins
 from trbm.plots.style import colour
 from trbm.support import files
 from trbm.support.checks import Array
@@ -47,7 +48,7 @@ def write_data(app: Sphinx) -> None:
     _, drawn = files.read(PUBLISHED / "results" / "drawn.npz")
     content = {
         "temperature": temperature(shown("fig4")),
-        "baseline": {"curves": baseline(shown("baseline")), "fixedRate": fixed_rate},
+        "baseline": baseline(shown("baseline")) | {"fixedRate": fixed_rate},
         "gibbs": {"machines": machines("first-layer", "generative"), "digits": _grey(digits)},
         "drawing": {"poster": _grey(drawn["pictures"][0, 2:6]), "digits": _grey(digits)},
         "weights": machines("generative", "top"),  # drawing.js asks for them when it is started
@@ -57,12 +58,12 @@ def write_data(app: Sphinx) -> None:
         (book / "book/static/moving" / f"{name}-data.js").write_text(script, encoding="utf-8")
 
 
-def temperature(table: pd.DataFrame) -> list[dict[str, Any]]:
+def temperature(table: pd.DataFrame) -> dict[str, Any]:
     """For each temperature: every seed's error, and seed 0's histogram and first filters."""
     table = table[table.diverged == ""]
     drawn = table[table.seed == 0].set_index("temperature").run
     limit = max(np.quantile(np.abs(run.maps()), 0.99) for run in drawn)
-    return [
+    runs = [
         {
             "T": T,
             "colour": to_hex(colour(T)),
@@ -72,14 +73,15 @@ def temperature(table: pd.DataFrame) -> list[dict[str, Any]]:
         }
         for T, run in drawn.items()
     ]
+    return {"runs": runs, "origin": _origin(table)}
 
 
-def baseline(table: pd.DataFrame) -> list[dict[str, Any]]:
+def baseline(table: pd.DataFrame) -> dict[str, Any]:
     """For each temperature, the effective rates at which a run diverged, and the others' errors."""
     runs_of_seed = table.groupby("seed").seed.transform("size")
     grid = table[runs_of_seed == runs_of_seed.max()]  # the other seeds ran the choices alone
     choices = chosen_rates(grid)
-    return [
+    curves = [
         {
             "T": T,
             "colour": to_hex(colour(T)),
@@ -93,6 +95,7 @@ def baseline(table: pd.DataFrame) -> list[dict[str, Any]]:
         }
         for T, runs in grid.groupby("temperature")
     ]
+    return {"curves": curves, "origin": _origin(grid)}
 
 
 def machines(*names: str) -> dict[str, Any]:
@@ -101,6 +104,14 @@ def machines(*names: str) -> dict[str, Any]:
         name: {part: _base64(getattr(model, part).astype("<f2")) for part in "Wab"}
         for name, model in zip(names, map(published_model, names), strict=True)
     }
+
+
+def _origin(table: pd.DataFrame) -> str:
+    return "; ".join(
+        f"{own['data'].strip('`')}, {own['schedule']}, {own['training_rows']:,} training rows, "
+        f"{counted(len(own['seeds']), 'seed')}"
+        for own in origins(table.run)
+    )
 
 
 def _percent(table: pd.DataFrame) -> list[float]:

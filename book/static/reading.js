@@ -1,29 +1,100 @@
-// Aids to reading: figures that open large, and a contents drawer that closes.
+// Aids to reading: on a phone, on paper, and from the disk.
 "use strict";
 
-addEventListener("DOMContentLoaded", () => {
-  const dialog = document.body.appendChild(document.createElement("dialog"));
-  dialog.className = "enlarged";
-  dialog.addEventListener("click", () => dialog.close());
-  for (const picture of document.querySelectorAll("article img")) {
-    const enlarge = () => {
-      const close = Object.assign(document.createElement("button"), { textContent: "Close" });
-      dialog.replaceChildren(close, Object.assign(new Image(), { src: picture.src, alt: picture.alt }));
-      dialog.showModal();
+(() => {
+  const all = (selector) => document.querySelectorAll(selector);
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+  function enlargeFigures() {
+    const dialog = document.body.appendChild(make("dialog", { className: "enlarged" }));
+    dialog.addEventListener("click", () => dialog.close());
+    for (const picture of all("article img")) {
+      const enlarge = () => {
+        const { src, alt } = picture;
+        dialog.replaceChildren(make("button", { textContent: "Close" }), make("img", { src, alt }));
+        dialog.showModal();
+        dialog.scrollTo(0, 0);
+      };
+      Object.assign(picture, { tabIndex: 0, title: "Enlarge", onclick: enlarge });
+      picture.addEventListener("keydown", (event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault(); // or the same key would press "Close"
+        enlarge();
+      });
+      const textContent = "Tap the figure to enlarge it.";
+      picture.after(make("div", { className: "aid tap", textContent, onclick: enlarge }));
+    }
+  }
+
+  function markWideTables() {
+    for (const box of all("article .pst-scrollable-table-container")) {
+      const aid = make("div", { className: "aid", textContent: "Scroll sideways for more columns →" });
+      const update = () => (aid.hidden = box.scrollWidth <= box.clientWidth + 1);
+      box.before(aid);
+      update();
+      const observer = new ResizeObserver(update);
+      for (const node of [box, box.firstElementChild]) observer.observe(node);
+    }
+  }
+
+  // A long name may break after a dot, an underscore or a slash.
+  function breakNamesAtTheirJoints() {
+    for (const name of all("article .pre")) {
+      const parts = name.textContent.split(/(?<=\w\w[._/=,(])(?=\D\w)/);
+      name.replaceChildren(...parts.flatMap((part) => [make("wbr"), part]).slice(1));
+    }
+  }
+
+  function closeTheContentsOnAChoice() {
+    for (const link of all(".bd-sidebar-secondary a")) {
+      link.addEventListener("click", () => {
+        for (const toggle of all("input.sidebar-toggle")) toggle.checked = false;
+        link.closest("dialog")?.close();
+      });
+    }
+  }
+
+  // A browser shows a file on the disk as text, and will not save it. So each has a copy inside a
+  // script, FILE.js, which trbm/book/downloads.py writes.
+  function saveDownloads() {
+    for (const link of all('a[href*="_sources/"], a[href*="_downloads/"][href$=".ipynb"]')) {
+      link.addEventListener("click", (event) => {
+        event.preventDefault();
+        document.head.append(make("script", { src: `${link.href}.js` }));
+      });
+    }
+    window.saveFile = (download, text) => {
+      const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+      make("a", { href, download }).click();
     };
-    Object.assign(picture, { tabIndex: 0, title: "Enlarge", onclick: enlarge });
-    picture.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      event.preventDefault(); // or the same key would press "Close"
-      enlarge();
-    });
   }
 
-  for (const link of document.querySelectorAll(".bd-sidebar-secondary a")) {
-    link.addEventListener("click", () => {
-      for (const toggle of document.querySelectorAll("input.sidebar-toggle")) toggle.checked = false;
-      link.closest("dialog")?.close();
-    });
+  // Pictures and formulas move the text as they arrive. Follow the link's target until they have,
+  // unless the reader has started to move, or is coming back to a place.
+  async function stayOnTheTarget() {
+    let moved = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+    for (const kind of ["wheel", "pointerdown", "keydown"]) addEventListener(kind, () => (moved = true));
+    await new Promise((loaded) => addEventListener("load", loaded));
+    await window.MathJax?.startup?.promise;
+    await document.fonts.ready;
+    if (!moved) document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });
   }
-});
 
+  // Paper is white, whatever the theme.
+  function printInTheLightTheme() {
+    const { dataset } = document.documentElement;
+    let theme;
+    addEventListener("beforeprint", () => ([theme, dataset.theme] = [theme ?? dataset.theme, "light"]));
+    addEventListener("afterprint", () => ([dataset.theme, theme] = [theme ?? dataset.theme]));
+  }
+
+  addEventListener("DOMContentLoaded", () => {
+    enlargeFigures();
+    markWideTables();
+    breakNamesAtTheirJoints();
+    closeTheContentsOnAChoice();
+    saveDownloads();
+    stayOnTheTarget();
+    printInTheLightTheme();
+  });
+})();

@@ -1,58 +1,94 @@
-// On a server, rank the search's pages by how often they use the words, quote the best passage of
-// each, and link to it. A page that was opened from a file may not fetch the others.
+// The search page. MiniSearch ranks the passages that book/_ext/searching.py collected, and this
+// script groups them by page and quotes them. In a text, a formula lies between two NULs.
 "use strict";
 
-addEventListener("DOMContentLoaded", () => {
-  const query = new URLSearchParams(location.search);
-  const words = (query.get("q") ?? query.get("find") ?? "").toLowerCase().match(/[\p{L}\d]+/gu);
-  if (!words) return;
-  const stems = words.map((word) => word.replace(/(?<=.{4})(ing|ed|es|s)$/, ""));
-  const pattern = new RegExp(`(?<![\\p{L}\\d])(?:${stems.join("|")})[\\p{L}\\d]*`, "giu");
-  const hits = (node) => node.textContent.match(pattern) ?? [];
-  const kinds = (node) => stems.filter((stem) => node.textContent.toLowerCase().includes(stem)).length;
-  const bestPassage = (page) =>
-    [...page.querySelectorAll("article :is(p, dt)")]
-      .filter((node) => hits(node).length && !node.closest("details"))
-      .sort((a, b) => kinds(b) - kinds(a))[0];
+(() => {
+  const query = new URLSearchParams(location.search).get("q")?.trim();
+  if (!query) return;
+  for (const input of document.querySelectorAll("input[name=q]")) input.value = query;
 
-  if (query.has("find")) {
-    const passage = bestPassage(document);
-    passage?.classList.add("found");
-    addEventListener("load", () => passage?.scrollIntoView({ block: "center", behavior: "instant" }));
-    return;
+  // The stemmer and the stop words are Sphinx's. "0.5" is one word.
+  const stemmer = new Stemmer();
+  const stems = new Map([["fig", stemmer.stemWord("figure")]]);
+  const tokenize = (text) => text.toLowerCase().match(/\d+(?:[.,]\d+)+|[\p{L}\d]+/gu) ?? [];
+  const stem = (word) => stems.get(word) ?? stems.set(word, stemmer.stemWord(word)).get(word);
+  const phrase = (text = "") => ` ${tokenize(text).map(stem).join(" ")} `;
+  const asked = phrase(query);
+  const idle = [...stopwords, "an", "what", "how", "why", "do", "does", "i"];
+  const telling = tokenize(query).filter((word) => !idle.includes(word));
+
+  const passages = Object.entries(PAGES).flatMap(([page, own]) =>
+    own.map((passage) => ({ ...passage, page, title: own[0].heading })),
+  );
+  const index = new MiniSearch({ fields: ["title", "heading", "prose", "code"], tokenize, processTerm: stem });
+  index.addAll(passages.map((passage, id) => ({ ...passage, id })));
+
+  // All the words; failing that, words that begin or are spelled alike; failing that, any of them.
+  const find = (options) =>
+    index.search(telling.join(" ") || query, {
+      boost: { title: 0.3, heading: 2, code: 0.2 },
+      boostDocument: (id) => (phrase(passages[id].prose).includes(asked) ? 4 : 1),
+      ...options,
+    });
+  const attempts = [{ combineWith: "AND" }, { combineWith: "AND", prefix: true, fuzzy: 0.2 }, {}];
+  const hits = attempts.reduce((found, options) => (found.length ? found : find(options)), []);
+  const terms = new Set(hits.flatMap((hit) => hit.terms));
+  const matches = (text = "") => tokenize(text).some((word) => terms.has(stem(word)));
+
+  // First comes a page whose title or file's name has the words, and then their entry in the
+  // glossary. Otherwise a page's best passage counts in full, its second by a half, and so on. Pages
+  // that list what the chapters explain count for less, unless the query is a name in code.
+  const weights = { "book/api": /\w[._][a-z]/i.test(query) ? 2 : 0.4, "book/lectures": 0.4 };
+  const has = (text) => phrase(text).includes(asked);
+  const pages = [...new Set(hits.map(({ id }) => passages[id].page))].map((page) => {
+    const own = hits.filter(({ id }) => passages[id].page === page);
+    const found = own.map(({ id }) => passages[id]);
+    const { title } = found[0];
+    const inName = telling.length > 1 && telling.every((word) => tokenize(page).includes(word));
+    const entries = page === "book/glossary" ? found.flatMap((p) => p.heading.split(/,(?: or)?/)) : [];
+    const defined = entries.map(phrase).includes(phrase(telling.join(" ")));
+    const named = 2 * (phrase(title).startsWith(asked) + has(title) + inName) + defined;
+    const score = (weights[page] ?? 1) * own.reduce((sum, hit, n) => sum + hit.score / (n + 1), 0);
+    return { page, title, found, named, score };
+  });
+  pages.sort((a, b) => b.named - a.named || b.score - a.score);
+
+  const add = (parent, tag, properties) =>
+    parent.appendChild(Object.assign(document.createElement(tag), properties));
+
+  // Up to `most` words from a little before the first match. A formula is one word, and stays whole.
+  function quote(parent, text, most = Infinity) {
+    const words = text.match(/(?:\0[^\0]*\0|[^\s\0])+/g) ?? [];
+    const from = Math.max(0, Math.min(words.findIndex(matches) - 10, words.length - most));
+    const cut = `${from ? "… " : ""}${words.slice(from, from + most).join(" ")}`;
+    `${cut}${from + most < words.length ? " …" : ""}`.split("\0").forEach((part, n) => {
+      if (n % 2) return add(parent, "span", { className: "math", textContent: `\\(${part}\\)` });
+      for (const piece of part.split(/(\d+(?:[.,]\d+)+|[\p{L}\d]+)/u)) {
+        if (matches(piece)) add(parent, "mark", { textContent: piece });
+        else parent.append(piece);
+      }
+    });
   }
+
   const results = document.getElementById("search-results");
-  if (!results || location.protocol === "file:") return;
-
-  const seen = new Set();
-  const scores = new Map();
-  function rank(item, score) {
-    scores.set(item, score);
-    const list = item.parentElement;
-    list.append(...[...list.children].sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0)));
-  }
-  async function improve(item) {
-    const link = item.querySelector("a");
-    scores.set(item, 0);
-    if (link.hash) return rank(item, 1000); // a heading, or a name of the API
-    if (seen.has(link.pathname)) return item.remove();
-    seen.add(link.pathname);
-    const text = await (await fetch(link.href)).text();
-    const page = new DOMParser().parseFromString(text, "text/html");
-    for (const code of page.querySelectorAll("pre, noscript")) code.remove();
-    const passage = bestPassage(page);
-    rank(item, hits(page.querySelector("article")).length);
-    if (!passage) return;
-    const prose = passage.textContent.replace(/\\[()]|\\(?=[a-z])/g, "");
-    const from = Math.max(0, prose.lastIndexOf(" ", prose.search(pattern) - 80));
-    const quote = item.appendChild(document.createElement("p"));
-    quote.className = "context";
-    quote.textContent = `${from ? "…" : ""}${prose.slice(from, from + 240)}${prose.length > from + 240 ? "…" : ""}`;
-    link.search = new URLSearchParams({ find: words.join(" ") });
-  }
-  new MutationObserver((changes) => {
-    for (const { addedNodes } of changes) {
-      for (const node of addedNodes) if (node.tagName === "LI" && !scores.has(node)) improve(node);
+  const count = pages.length === 1 ? "1 page matches" : `${pages.length} pages match`;
+  add(results, "p", { role: "status", textContent: `${count} “${query}”.` });
+  const list = add(results, "ol");
+  for (const { page, title, found } of pages) {
+    // For a title or a heading, quote what follows it. A page gets three passages at most.
+    const texts = [...found.filter(({ prose }) => prose), ...found.filter(({ code }) => code)];
+    const under = PAGES[page].filter((p) => p.prose && has(p.heading));
+    const openings = under.filter((p, n) => p.heading !== under[n - 1]?.heading);
+    const byAnchor = new Map([...openings, ...texts].map((passage) => [passage.anchor, passage]));
+    const shown = [...byAnchor.values()].slice(0, 3);
+    const item = add(list, "li");
+    const anchor = has(title) ? "" : `#${(shown[0] ?? found[0]).anchor}`;
+    quote(add(add(item, "h3"), "a", { href: `${page}.html${anchor}` }), title);
+    for (const { anchor, heading, prose, code } of shown) {
+      const link = add(item, "a", { href: `${page}.html#${anchor}`, className: "excerpt" });
+      if (heading !== title) quote(add(link, "strong"), heading);
+      quote(add(link, code ? "code" : "span"), prose ?? code, code ? 16 : 36);
     }
-  }).observe(results, { childList: true, subtree: true });
-});
+  }
+  MathJax.startup.promise.then(() => MathJax.typesetPromise([...list.querySelectorAll(".math")]));
+})();

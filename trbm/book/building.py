@@ -57,8 +57,7 @@ def build(
             _jupyter_book(copy, "pdflatex")
             return Path(shutil.copyfile(copy / "_build" / "latex" / "trbm.pdf", out / "trbm.pdf"))
         _jupyter_book(copy, "html", **{"TRBM_RETRAIN": "1"} if preset == "quick" else {})
-        for chapter in copy.glob("_build/html/_sources/notebooks/*.ipynb"):
-            downloads.stand_alone(chapter, wheel)
+        downloads.prepare(copy / "_build" / "html", wheel)
         if html.exists():
             shutil.rmtree(html)
         shutil.copytree(copy / "_build" / "html", html)

@@ -1,5 +1,6 @@
 """What a reader takes away from the book: the package, and notebooks that stand alone."""
 
+import json
 import re
 import shutil
 import tempfile
@@ -33,6 +34,18 @@ def build_wheel(folder: Path) -> Path:
             shutil.copyfile(root / name, Path(project, name))
         (wheel,) = WheelBuilder(project).build(directory=str(folder), versions=["standard"])
     return Path(wheel)
+
+
+def prepare(site: Path, wheel: Path) -> None:
+    """Make a built site's chapters stand alone, and give each text to download a script.
+
+    A browser saves no file from the disk, but it runs FILE.js, which hands the text to reading.js.
+    """
+    for chapter in site.glob("_sources/notebooks/*.ipynb"):
+        stand_alone(chapter, wheel)
+    for path in *site.glob("_*/*/*.ipynb"), *site.glob("_sources/*/*.md"):
+        script = f"saveFile(...{json.dumps([path.name, path.read_bytes().decode()])});\n"
+        path.with_name(f"{path.name}.js").write_text(script, encoding="utf-8")
 
 
 def stand_alone(path: Path, wheel: Path | None = None) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -22,18 +23,27 @@ COLUMNS = ["kind", "name", "where", "outcome", "text", "values", "runs", "title"
 
 
 def records(path: Path) -> Iterator[dict[str, Any]]:
-    """An executed notebook's records, each with its chapter's `title` and a `link` to its place."""
+    """An executed notebook's records, each with its chapter's `title` and a `link` to its place.
+
+    The book gives a claim or an expectation an anchor of its own, such as `claim-7`, and
+    `claim-7-2` to a chapter's second test of that claim.
+    """
     headings = []
+    seen: Counter[str] = Counter()
     for cell in json.loads(path.read_bytes())["cells"]:
         if cell["cell_type"] == "markdown":
             headings += re.findall(r"^#+ (.*)", "".join(cell["source"]), re.MULTILINE)
         for output in cell.get("outputs", ()):
             if "kind" in (found := output.get("metadata", {}).get("trbm", {})):
-                anchor = re.sub(r"[^\w -]", "", headings[-1]).lower().replace(" ", "-")
+                link = path.name
+                if "name" in found:
+                    link += f"#{found['kind']}-{found['name']}"
+                    seen[link] += 1
+                    link += f"-{seen[link]}" * (seen[link] > 1)
                 values = {
                     k: Estimate(*np.array(v, float).tolist()) for k, v in found["values"].items()
                 }
-                title, link = headings[0].partition(":")[0], f"{path.name}#{anchor}"
+                title = headings[0].partition(":")[0]
                 yield found | {"values": values, "title": title, "link": link}
 
 

@@ -2,8 +2,8 @@
 "use strict";
 
 (() => {
-  const { curves, fixedRate } = trbm.data.baseline;
-  const card = trbm.card("baseline", "Test error against the learning rate");
+  const { curves, fixedRate, origin } = trbm.data.baseline;
+  const card = trbm.card("baseline", "Test error against the learning rate", `Runs: ${origin}.`);
   const controls = trbm.element(card, "div", { class: "controls" });
   const slider = trbm.slider(controls, "Axis", { min: 0, max: 2, step: 0.02 }, draw);
   const button = trbm.button(controls, "", morph);

@@ -15,13 +15,14 @@ trbm.element = (parent, tag, attributes = {}, text = "") => {
 };
 
 // Put a card before the still figure. Print shows only the still one, and so does a page whose
-// scripts never ran.
-trbm.card = (name, label, { keepStill = false } = {}) => {
+// scripts never ran. `origin` says which runs or which machine the card shows.
+trbm.card = (name, label, origin, { keepStill = false } = {}) => {
   const picture = document.querySelector(`.moving-${name} img, .tag_moving-${name} img`);
   const figure = picture.closest("figure");
   const still = figure ? [figure] : [picture, picture.nextElementSibling];
   const attributes = { class: "moving", id: `moving-${name}`, role: "group", "aria-label": label };
   const card = trbm.element(document.body, "div", attributes);
+  trbm.element(card, "div", { class: "origin" }, origin);
   still[0].before(card);
   if (!keepStill) for (const node of still) node.classList.add("still");
   return card;

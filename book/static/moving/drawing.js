@@ -34,7 +34,8 @@ trbm.network = (weights) => {
   let examples = 0;
 
   const keepStill = !document.querySelector("figure.moving-drawing");
-  const card = trbm.card("drawing", "A network that draws digits", { keepStill });
+  const origin = "Network: the book's two-layer generator, trained on MNIST at T = 1, seed 0.";
+  const card = trbm.card("drawing", "A network that draws digits", origin, { keepStill });
   const keys = trbm.element(card, "div", { class: "keys", role: "group", "aria-label": "Digit to draw" });
   for (let digit = 0; digit < 10; digit++) trbm.button(keys, digit, () => begin(drawing(digit)));
   const panels = trbm.element(card, "div", { class: "panels" });

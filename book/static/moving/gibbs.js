@@ -7,16 +7,18 @@
   const machines = {
     "first-layer": {
       title: "Classifier's first layer",
+      origin: "Machine: the first pretrained layer of a run on MNIST, short schedule, seed 0.",
       note: "Contrastive divergence trained it to rebuild digits, and its chains fade even at T = 1.",
     },
     generative: {
       title: "Generative model",
+      origin: "Machine: the book's generative model of MNIST, seed 0.",
       note: "It was trained for its likelihood, and at T = 1 its chains go on drawing digits.",
     },
   };
   let T, machine, chains, steps, timer;
 
-  const card = trbm.card("gibbs", "Gibbs sampling at a temperature", { keepStill: true });
+  const card = trbm.card("gibbs", "Gibbs sampling at a temperature", "", { keepStill: true });
   const choice = trbm.element(card, "div", { class: "controls", role: "group", "aria-label": "Machine" });
   for (const [name, entry] of Object.entries(machines)) {
     entry.button = trbm.button(choice, entry.title, () => choose(name));
@@ -37,6 +39,7 @@
     for (const [other, { button }] of Object.entries(machines)) {
       button.setAttribute("aria-pressed", other === name);
     }
+    card.querySelector(".origin").textContent = machines[name].origin;
     note.textContent =
       `A 784 × 500 machine, trained at T = 1, runs here in your browser. ${machines[name].note} ` +
       "Press Run, heat the digits until they melt, and cool them again. The weights never change.";

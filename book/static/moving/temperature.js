@@ -2,8 +2,8 @@
 "use strict";
 
 (() => {
-  const runs = trbm.data.temperature;
-  const card = trbm.card("temperature", "The network at each temperature");
+  const { runs, origin } = trbm.data.temperature;
+  const card = trbm.card("temperature", "The network at each temperature", `Runs: ${origin}.`);
   const range = { min: 0, max: runs.length - 1, step: 1 };
   const slider = trbm.slider(card, "Temperature", range, draw);
   const grid = trbm.element(card, "div", { class: "panels" });
@@ -34,9 +34,14 @@
     );
     const inputs = Array.from({ length: 161 }, (_, i) => i / 20 - 4);
     const curve = (T) => inputs.map((x) => [x, 1 / (1 + Math.exp(-x / T))]);
-    chart.line(curve(1), "#bbb", { "stroke-width": 1 });
-    chart.text(4, 0.72, "T = 1", { class: "end", style: "fill: #666" });
-    chart.line(curve(T), colour);
+    // The key is at the upper left, where no logistic function goes.
+    const named = [[T, colour, 2], [1, "#888", 1]].slice(0, T === 1 ? 1 : 2);
+    named.forEach(([T, ink, width], n) => {
+      const [y, look] = [0.95 - 0.16 * n, { "stroke-width": width }];
+      chart.line(curve(T), ink, { class: "curve", ...look });
+      chart.line([[-3.8, y], [-3.2, y]], ink, { class: "key", ...look });
+      chart.text(-3.2, y, `T = ${T}`, { class: "start", dx: 2, dy: 4, style: "font-size: 11px" });
+    });
   }
 
   function drawFiring(run) {

@@ -1,8 +1,12 @@
-"""The book that `make book` built, in Debian's Chromium."""
+"""The book that `make book` built, in Debian's Chromium and Firefox.
 
+Loading a page costs more than checking it, so tests share tabs and pages where they can.
+"""
+
+import re
 import shutil
 import threading
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -19,13 +23,6 @@ def html():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    assert shutil.which("chromium"), "install Debian's chromium package"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture(scope="module")
 def roots(html):
     """The book's address as a file, and under a sub-path of a server."""
     handler = partial(SimpleHTTPRequestHandler, directory=html.parent)
@@ -38,39 +35,94 @@ def roots(html):
         server.shutdown()
 
 
-@pytest.fixture
-def visit(browser, roots):
-    """Open a page. The test fails if it logs an error, or asks for anything outside the book."""
-    contexts, problems = [], []
+class Reader:
+    """Opens pages in a browser, and notes each error and each request that leaves the book."""
 
-    def visit(path, origin="file", width=1400, **options):
-        root = roots[origin]
-        contexts.append(browser.new_context(viewport={"width": width, "height": 850}, **options))
-        page = contexts[-1].new_page()
+    def __init__(self, browser, roots):
+        self.roots, self.problems = roots, []
+        self.has_touch = browser.browser_type.name == "chromium"
+        self.context = cache(partial(browser.new_context, has_touch=self.has_touch))
+        self.tab = cache(self.tab)
 
-        def refuse(route):
-            problems.append(f"a request for {route.request.url}")
-            route.abort()
+    def tab(self, name, scripts):
+        page = self.context(java_script_enabled=scripts).new_page()
+
+        def asked(request):
+            inside = request.url.startswith((*self.roots.values(), "blob:", "data:"))
+            if not inside and not re.fullmatch(r"http://127.0.0.1:\d+/favicon.ico", request.url):
+                self.problems.append(f"a request for {request.url}")
 
         def logged(message):
             if message.type == "error" and "favicon" not in message.location["url"]:
-                problems.append(f"{message.text} in {message.location['url']}")
+                self.problems.append(f"{message.text} in {message.location['url']}")
 
         def failed(request):
-            if request.failure == "net::ERR_ABORTED":  # the test has left the page that asked
-                return
-            if options.get("java_script_enabled", True) or request.resource_type != "script":
-                problems.append(f"{request.url} failed")
+            left = "ABORTED" in request.failure  # the test has left the page that asked
+            if not left and (scripts or request.resource_type != "script"):
+                self.problems.append(f"{request.url} failed")
 
-        page.route(lambda url: not url.startswith(root), refuse)
+        page.on("request", asked)
         page.on("console", logged)
-        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("requestfailed", failed)
-        page.goto(root + path)
         return page
 
-    yield visit
-    found = list(problems)
-    for context in contexts:
-        context.close()
+    def visit(self, path, origin="file", width=1400, scripts=True, tab="main"):
+        """The page, loaded anew in place of the last one."""
+        page = self.tab(tab, scripts)
+        page.bring_to_front()  # Firefox animates no window behind another
+        if page.url.partition("#")[0] == self.roots[origin] + path.partition("#")[0]:
+            page.goto("about:blank")  # or a link to an anchor would only scroll
+        page.set_viewport_size({"width": width, "height": 850})
+        page.goto(self.roots[origin] + path)
+        return page
+
+    def shared(self, path):
+        """The page on a phone, as earlier tests left it."""
+        page = self.tab(path, True)
+        page.bring_to_front()
+        return self.visit(path, width=390, tab=path) if page.url == "about:blank" else page
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def readers(playwright, roots):
+    """Each browser's `Reader`, started on demand. Firefox is driven through WebDriver BiDi."""
+    browsers = []
+
+    @cache
+    def start(name):
+        program, channel = {"chromium": (name, None), "firefox": ("firefox-esr", "moz-firefox")}[
+            name
+        ]
+        assert shutil.which(program), f"install Debian's package {program}"
+        kind = getattr(playwright, name)
+        browsers.append(kind.launch(executable_path=shutil.which(program), channel=channel))
+        return Reader(browsers[-1], roots)
+
+    yield start
+    for browser in browsers:
+        browser.close()
+
+
+def checked(reader):
+    yield reader
+    found, reader.problems = reader.problems, []
     assert not found
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def reader(request, readers):
+    """Each browser in turn. The test fails if a page logs an error, or asks for another's file."""
+    yield from checked(readers(request.param))
+
+
+@pytest.fixture
+def chromium(readers):
+    """Chromium alone, which can also imitate touch, print, dark mode and a page without scripts."""
+    yield from checked(readers("chromium"))

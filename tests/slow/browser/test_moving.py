@@ -25,6 +25,8 @@ FIGURES = [
     (DIAL, "drawing"),
 ]
 DRAWN = "(nodes) => nodes.map((node) => node.toDataURL?.() ?? node.innerHTML)"
+# A timer of the page's own, which fires after any shorter one that is still running.
+LATER = "new Promise((done) => setTimeout(done, 200))"
 
 
 def test_the_scripts_are_small_and_load_only_where_they_are_used(html):
@@ -39,27 +41,57 @@ def test_the_scripts_are_small_and_load_only_where_they_are_used(html):
 
 
 @pytest.mark.parametrize(("path", "name"), FIGURES)
-def test_a_slider_answers_to_keys_and_to_a_finger(path, name, visit):
-    page = visit(path, width=390, has_touch=True)
-    slider = page.locator(f"#moving-{name} input")
+def test_a_slider_answers_to_keys_and_to_a_finger_or_a_mouse(path, name, reader):
+    slider = reader.shared(path).locator(f"#moving-{name} input")
     slider.press("End")
     hottest = slider.get_attribute("aria-valuetext")
-    slider.tap(position={"x": 2, "y": 22})
+    point = slider.tap if reader.has_touch else slider.click
+    point(position={"x": 2, "y": 22})
     assert slider.input_value() == "0" and slider.get_attribute("aria-valuetext") != hottest
+    if name == "drawing":  # which the slider starts
+        reader.shared(path).get_by_text("Clear", exact=True).click()
 
 
-@pytest.mark.parametrize(("path", "name"), FIGURES)
-def test_print_and_a_browser_without_scripts_get_the_still_figure(path, name, visit):
-    printed = visit(path)
-    expect(printed.locator(f"#moving-{name}")).to_be_visible()
+@pytest.mark.parametrize("path", dict(FIGURES))
+def test_print_and_a_browser_without_scripts_get_the_still_figure(path, chromium):
+    printed, names = chromium.shared(path), [name for page, name in FIGURES if page == path]
+    expect(printed.locator(".moving:visible")).to_have_count(len(names))
     printed.emulate_media(media="print")
-    for page in printed, visit(path, java_script_enabled=False):
-        expect(page.locator(f"#moving-{name}")).to_be_hidden()
-        expect(page.locator(f".moving-{name} img, .tag_moving-{name} img")).to_be_visible()
+    for page in printed, chromium.visit(path, scripts=False):
+        expect(page.locator(".moving:visible")).to_have_count(0)
+        for name in names:
+            expect(page.locator(f".moving-{name} img, .tag_moving-{name} img")).to_be_visible()
+    printed.emulate_media(media="null")
 
 
-def test_one_temperature_drives_four_panels_from_the_published_runs(visit):
-    card = visit(FRONT).locator("#moving-temperature")
+def test_each_figure_says_which_runs_it_shows(chromium):
+    expected = {
+        "temperature": "MNIST, full length, 60,000 training rows, 3 seeds",
+        "baseline": "MNIST, short schedule, 50,000 training rows, 2 seeds",
+        "gibbs": "MNIST.* seed 0",
+        "drawing": "MNIST.* seed 0",
+    }
+    for path, name in FIGURES:
+        origin = chromium.shared(path).locator(f"#moving-{name} .origin")
+        expect(origin).to_contain_text(re.compile(expected[name]))
+
+
+def test_each_logistic_function_is_named_in_its_own_colour(reader):
+    card = reader.shared(FRONT).locator("#moving-temperature")
+    card.locator("input").press("End")
+    chart, slopes = card.locator("svg").first, {}
+    for key in chart.locator(".key").all():
+        curve = chart.locator(f".curve[stroke='{key.get_attribute('stroke')}']")
+        y = np.array([point.split(",") for point in curve.get_attribute("points").split()], float)
+        slopes[key.evaluate("(key) => key.nextSibling.textContent")] = np.abs(
+            np.diff(y[:, 1])
+        ).max()
+    assert slopes["T = 1"] / slopes["T = 2"] == pytest.approx(2, abs=0.01)
+
+
+def test_one_temperature_drives_four_panels_from_the_published_runs(reader):
+    card = reader.shared(FRONT).locator("#moving-temperature")
+    card.locator("input").press("Home")
     before = card.locator("svg, canvas").evaluate_all(DRAWN)
     card.locator("input").press("End")
     after = card.locator("svg, canvas").evaluate_all(DRAWN)
@@ -70,13 +102,14 @@ def test_one_temperature_drives_four_panels_from_the_published_runs(visit):
     expect(card.locator(".reading")).to_contain_text(f"{error:.2%}")
 
 
-def test_the_baselines_axis_morphs_from_the_rate_to_the_effective_rate(visit):
-    card = visit(BASELINE).locator("#moving-baseline")
+def test_the_baselines_axis_morphs_from_the_rate_to_the_effective_rate(reader):
+    card = reader.shared(BASELINE).locator("#moving-baseline")
+    card.locator("input").press("Home")
     temperatures = sources.defaults(sources.find("baseline"))["temperatures"]
 
     def left_ends():
-        curves = card.locator(".curve").all()
-        return np.array([float(curve.get_attribute("points").split(",")[0]) for curve in curves])
+        script = "(curves) => curves.map((curve) => parseFloat(curve.getAttribute('points')))"
+        return np.array(card.locator(".curve").evaluate_all(script))
 
     assert np.corrcoef(left_ends(), np.log(temperatures))[0, 1] == pytest.approx(1)
     card.locator("button").press("Enter")
@@ -91,21 +124,20 @@ def test_the_baselines_axis_morphs_from_the_rate_to_the_effective_rate(visit):
     assert len(widths) == 1
 
 
-def test_a_slider_and_its_figure_agree_after_going_back(visit):
-    page = visit(FRONT, "server")
+def test_a_slider_and_its_figure_agree_after_going_back(reader, roots):
+    page = reader.visit(FRONT, "server")
     page.locator("#moving-temperature input").press("End")
-    page.locator("article a", has_text="The verdict").first.click()
-    page.wait_for_url("**/verdict_claims.html", wait_until="networkidle")
-    page.go_back(wait_until="networkidle")
+    page.goto(roots["server"] + "book/bibliography.html")
+    page.evaluate("history.back()")  # go_back would wait for a load, which Firefox skips
     slider = page.locator("#moving-temperature input")
     T = TEMPERATURES[int(slider.input_value())]
-    expect(page.locator("#moving-temperature .reading")).to_contain_text(f"At T = {T:g},")
+    assert f"At T = {T:g}," in page.locator("#moving-temperature .reading").inner_text()
 
 
 @pytest.mark.parametrize("T", [0.1, 1, 4])
 @pytest.mark.parametrize("name", ["first-layer", "generative"])
-def test_the_browsers_conditionals_are_the_packages(name, T, visit, rng):
-    page, stored = visit(HEATING), published_model(name)
+def test_the_browsers_conditionals_are_the_packages(name, T, reader, rng):
+    page, stored = reader.shared(HEATING), published_model(name)
     model = trbm.TRBM(stored.W.astype(float), stored.a, stored.b, T)
     v, h = load_data("sample").test_x[0].astype(float), 1.0 * (rng.random(500) < 0.3)
     for layer, state, expected in [
@@ -117,8 +149,8 @@ def test_the_browsers_conditionals_are_the_packages(name, T, visit, rng):
         assert_allclose(page.evaluate(script, state.tolist()), expected, rtol=0, atol=1e-10)
 
 
-def test_the_chains_run_and_melt_as_the_packages_do(visit, rng):
-    card = visit(HEATING).locator("#moving-gibbs")
+def test_the_chains_run_and_melt_as_the_packages_do(reader, rng):
+    card = reader.shared(HEATING).locator("#moving-gibbs")
     start = card.locator(".reading").inner_text()
     card.locator("input").press("End")
     card.get_by_text("Run", exact=True).click()
@@ -131,31 +163,28 @@ def test_the_chains_run_and_melt_as_the_packages_do(visit, rng):
     expect(card.locator(".reading")).to_have_text(start)
 
 
-def test_going_back_to_the_digits_pauses_the_chains(visit):
-    page = visit(HEATING)
-    page.clock.install()
+def test_going_back_to_the_digits_pauses_the_chains(reader):
+    page = reader.shared(HEATING)
     card = page.locator("#moving-gibbs")
     start = card.locator(".reading").inner_text()
     card.get_by_text("Run", exact=True).click()
-    page.clock.run_for(200)
-    assert card.locator(".reading").inner_text() != start
+    expect(card.locator(".reading")).not_to_have_text(start)
     card.get_by_text("Back to the digits").click()
-    page.clock.run_for(200)
+    page.evaluate(LATER)
     assert card.locator(".reading").inner_text() == start
     expect(card.get_by_text("Run", exact=True)).to_be_visible()
 
 
-def test_each_page_starts_with_its_own_machine_and_offers_the_other(visit):
+def test_each_page_starts_with_its_own_machine_and_offers_the_other(reader):
     chosen = "#moving-gibbs [aria-pressed=true]"
-    expect(visit(HEATING).locator(chosen)).to_have_text("Classifier's first layer")
-    page = visit(DIAL)
+    expect(reader.shared(HEATING).locator(chosen)).to_have_text("Classifier's first layer")
+    page = reader.shared(DIAL)
     expect(page.locator(chosen)).to_have_text("Generative model")
     card = page.locator("#moving-gibbs")
     card.locator("input").press("End")
     for title, name in ("Classifier's first", "first-layer"), ("Generative", "generative"):
         card.get_by_role("button", name=title).click()
-        for _ in range(5):
-            card.get_by_text("One step").click()
+        card.get_by_text("One step").click(click_count=5)
         ink = int(re.search(r"(\d+)%", card.locator(".reading").inner_text())[1])
         hot = published_model(name).at(10).gibbs(load_data("sample").test_x[:100], 0, 5)
         assert ink == pytest.approx(100 * hot.mean(), abs=3)
@@ -176,19 +205,19 @@ def started(page):
 
 
 @pytest.mark.parametrize("origin", ["file", "server"])
-def test_the_weights_load_only_when_the_network_is_started(origin, visit):
-    page = visit(FRONT, origin)
+def test_the_weights_load_only_when_the_network_is_started(origin, reader):
+    page = reader.visit(FRONT, origin)
     assert page.evaluate("trbm.data.weights === undefined")
     card = started(page)
     expect(card.locator("[aria-pressed=true]")).to_have_text("7")
     card.get_by_text("Pause").press("Enter")
     paused = card.locator(".reading").inner_text()
-    page.wait_for_timeout(200)
+    page.evaluate(LATER)
     assert card.locator(".reading").inner_text() == paused
 
 
-def test_with_the_same_random_numbers_the_browser_draws_and_completes_as_the_chapter(visit, cells):
-    page, chapter, T = visit(GENERATOR), cells("generator", "draw", "complete"), 0.9
+def test_with_the_same_random_numbers_the_browser_draws_and_completes_as_the_chapter(reader, cells):
+    page, chapter, T = reader.shared(GENERATOR), cells("generator", "draw", "complete"), 0.9
     started(page).get_by_text("Pause").click()
     first, top = (
         trbm.TRBM(model.W.astype(float), model.a, model.b, T)
@@ -197,13 +226,16 @@ def test_with_the_same_random_numbers_the_browser_draws_and_completes_as_the_cha
     x = load_data("sample").test_x[:1].astype(float)
     script = """([T, half]) => {
         let seed = 1;
+        const random = Math.random;
         Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
         const network = trbm.network(trbm.data.weights);
         const [state, labelled] = [network.start(4), new Float64Array(510)];
         for (let step = 0; step < 1000; step++) network.draw(state, network.warmth(step, T));
         const pixels = Float64Array.from(half);
         for (let step = 0; step < 19; step++) network.complete(pixels, labelled, T);
-        return [[...network.picture(state, T)], [...network.complete(pixels, labelled, T)]];
+        const both = [[...network.picture(state, T)], [...network.complete(pixels, labelled, T)]];
+        Math.random = random;
+        return both;
     }"""
     known = np.arange(784) < 392
     drawn, completed = page.evaluate(script, [T, (x[0] * known).tolist()])
@@ -224,18 +256,35 @@ def test_with_the_same_random_numbers_the_browser_draws_and_completes_as_the_cha
     assert_allclose(completed, chapter["complete"](first, top, x, known, 20, rng)[0], atol=1e-10)
 
 
-def test_a_finger_draws_an_upper_half_and_the_network_finishes_it(visit):
-    page = visit(FRONT, width=390, has_touch=True)
+def trace(page, points, finger):
+    if finger:
+        touch = page.context.new_cdp_session(page)
+        for kind, at in (
+            ("Start", points[:1]),
+            ("Move", points[1:2]),
+            ("Move", points[2:]),
+            ("End", []),
+        ):
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": at})
+        return
+    page.mouse.move(**points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(**point)
+    page.mouse.up()
+
+
+def test_a_finger_draws_an_upper_half_and_the_network_finishes_it(reader):
+    page = reader.shared(FRONT)
     card = page.locator("#moving-drawing")
+    card.locator("input").fill("4")  # T = 1
     pad = card.locator(".pad")
     pad.scroll_into_view_if_needed()
-    box, touch = pad.bounding_box(), page.context.new_cdp_session(page)
-    for kind, rows in ("Start", [5.5]), ("Move", [9.5]), ("Move", [13.5]), ("End", []):
-        points = [
-            {"x": box["x"] + box["width"] * 14.5 / 28, "y": box["y"] + box["height"] * row / 28}
-            for row in rows
-        ]
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    box = pad.bounding_box()
+    x, unit = box["x"] + box["width"] * 14.5 / 28, box["height"] / 28
+    trace(
+        page, [{"x": x, "y": box["y"] + unit * row} for row in (5.5, 9.5, 13.5)], reader.has_touch
+    )
     expect(card.locator(".reading")).to_have_text(re.compile(r"Step \d{3}"), timeout=30_000)
     grey = ink(card, 1)
     assert np.all(grey[5:14, 14] == 0) and np.all(grey[:14, :12] == 255)
@@ -244,5 +293,6 @@ def test_a_finger_draws_an_upper_half_and_the_network_finishes_it(visit):
     assert ink(card, 1).min() > 200
     card.get_by_text("Half a digit").press("Enter")
     expect(card.locator(".reading")).to_contain_text("finishing")
+    card.get_by_text("Pause").press("Enter")
     half = load_data("sample").test_x[0, :392]
     assert_allclose(1 - ink(card, 1)[:14].ravel() / 255, half, atol=0.01)

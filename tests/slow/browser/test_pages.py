@@ -1,17 +1,24 @@
+import json
 import os
 import re
-from itertools import product
+import subprocess
+from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urldefrag, urlsplit
 
+import numpy as np
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 
+from trbm.book import sources
+from trbm.notebook.gathering import records
 from trbm.support.locations import book_sources
 
 pytestmark = pytest.mark.slow
 PAGES = re.findall(r"(?:root|file): (\S+)", (book_sources() / "_toc.yml").read_text("utf-8"))
 SERVED = ["book/index", "book/api", "book/course", "notebooks/thermodynamics"]
+SCHEMES = "light", "dark", "dark", "light"
 
 PROSE = """() => {
   const copy = document.querySelector("article").cloneNode(true);
@@ -42,6 +49,43 @@ WORST_CONTRAST = """() => {
   const gap = (node) => Math.abs(light(parts(getComputedStyle(node).color)) - light(behind(node)));
   return Math.min(...texts.map(gap));
 }"""
+# Words that two lines share, although one line would hold them.
+BROKEN_WORDS = """() => [...document.querySelectorAll("article .pre")]
+  .flatMap((name) => [...name.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE))
+  .flatMap((text) => [...text.data.matchAll(/[A-Za-z]+/g)].filter((word) => {
+    const range = new Range();
+    range.setStart(text, word.index);
+    range.setEnd(text, word.index + word[0].length);
+    return new Set([...range.getClientRects()].map((line) => line.top)).size > 1;
+  }).map(([word]) => word))"""
+# Pictures and overflowing tables that lack their hint, and hints that lack their reason.
+WRONG_AIDS = """() => {
+  const says = (node, words) => !!node?.checkVisibility() && node.textContent.includes(words);
+  const pictures = [...document.querySelectorAll("article img")]
+    .filter((img) => img.checkVisibility() !== says(img.nextElementSibling, "Tap the figure"));
+  const wide = (box) => box.scrollWidth > box.clientWidth + 1;
+  const tables = [...document.querySelectorAll("article table")].map((table) => table.parentElement)
+    .filter((box) => wide(box) !== says(box.previousElementSibling, "more columns"));
+  return [...pictures, ...tables].map((node) => node.alt ?? node.textContent.slice(0, 60));
+}"""
+# The start of each anchor's text, if the browser shows that below the header on going there.
+LANDINGS = """(anchors) => anchors.map((anchor) => {
+  location.hash = anchor; // the page was opened at the first, so that one does not scroll again
+  const target = document.querySelector(":target"), { top } = target.getBoundingClientRect();
+  return 48 <= top && top < innerHeight - 100 ? target.textContent : `at ${top}`;
+})"""
+SETTLED = """async () => {
+  await window.MathJax?.startup.promise;
+  await document.fonts.ready;
+  await new Promise(requestAnimationFrame);
+}"""
+
+
+def claims(name):
+    """The words that open each of the page's claims, by their anchors, the last first."""
+    chapter = book_sources() / f"{name}.ipynb"
+    found = [own for own in records(chapter) if own["kind"] == "claim"] if chapter.exists() else []
+    return {urldefrag(own["link"]).fragment: f"Claim {own['name']}." for own in reversed(found)}
 
 
 # Every page from a file, and one of each kind from a server's sub-path as well.
@@ -49,69 +93,114 @@ WORST_CONTRAST = """() => {
     ("name", "origin"),
     [(name, "file") for name in PAGES] + [(name, "server") for name in SERVED],
 )
-def test_a_page_is_whole_on_any_screen(name, origin, visit, html, roots):
-    page = visit(f"{name}.html", origin, width=390 if origin == "file" else 1400)
-    expect(page.locator(".math:not(:has(mjx-container))")).to_have_count(0, timeout=60_000)
-    assert page.locator("mjx-merror, [data-mjx-error]").count() == 0
+def test_a_page_is_whole_on_any_screen(name, origin, chromium):
+    anchors, widths = claims(name), (390, 1280) if origin == "file" else (1280, 390)
+    page = chromium.visit(f"{name}.html#{next(iter(anchors), '')}", origin, widths[0])
+    page.evaluate(SETTLED)
+    for text, words in zip(page.evaluate(LANDINGS, list(anchors)), anchors.values(), strict=True):
+        assert text.startswith(words)
+    assert page.locator(".math:not(:has(mjx-container)), mjx-merror, [data-mjx-error]").count() == 0
     assert not re.findall(r"\$|\\[a-z]{3,}|\*\*|\{\w+\}`", page.evaluate(PROSE))
     assert not page.evaluate(BAD_PICTURES)
 
-    for link in set(page.eval_on_selector_all("a[href]", "links => links.map((a) => a.href)")):
-        address, anchor = urldefrag(link)
-        if not address.startswith(roots[origin]):
-            assert urlsplit(link).scheme == "https", link
-            continue
-        target = html / unquote(address.removeprefix(roots[origin]))
-        assert target.is_file(), link
-        assert not anchor or f'id="{unquote(anchor)}"' in target.read_text("utf-8"), link
-
-    for width, scheme in product((390, 1280), ("light", "dark")):
+    # Each step changes one thing, since that is what takes the time.
+    for width, scheme in zip(np.repeat(widths, 2).tolist(), SCHEMES, strict=True):
         page.set_viewport_size({"width": width, "height": 850})
         page.emulate_media(color_scheme=scheme)
-        expect(page.locator("html")).to_have_attribute("data-theme", scheme)
+        page.wait_for_function(f"document.documentElement.dataset.theme === '{scheme}'")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, (width, scheme)
-        assert not page.evaluate(LOSING_T)
-        assert width < 1280 or not page.evaluate(CUT_OFF)
         page.wait_for_function(f"({WORST_CONTRAST})() > 0.4", timeout=5000)  # colours fade in
+        if scheme == "dark":
+            assert not page.evaluate(LOSING_T)
+            assert not page.evaluate(BROKEN_WORDS)
+            assert not page.evaluate(CUT_OFF if width == 1280 else WRONG_AIDS)
         if (folder := os.environ.get("TRBM_SCREENSHOTS")) and origin == "file":
             picture = Path(folder, f"{Path(name).name}-{width}-{scheme}.png")
             page.screenshot(path=picture, full_page=True)
 
 
-@pytest.mark.parametrize(("origin", "width"), [("file", 1400), ("server", 390)])
-def test_search_finds_a_chapter(origin, width, visit):
-    page = visit("book/index.html", origin, width)
-    page.locator(".search-button__button:visible").first.click()
-    page.keyboard.type("kurtosis")
-    page.keyboard.press("Enter")
-    page.locator("#search-results a", has_text="how many units fire").first.click()
-    expect(page.locator("article h1").last).to_contain_text("Figure 7")
+def test_every_link_of_the_site_leads_to_a_file_and_an_anchor(html):
+    paths = [path for path in html.rglob("*.html") if "_static" not in path.parts]
+    texts = {path: path.read_text("utf-8") for path in paths}
+    anchors = {path: {"", *re.findall(r' id="([^"]*)"', text)} for path, text in texts.items()}
+    links = {
+        (path, unescape(link))
+        for path, text in texts.items()
+        for link in re.findall(r'<a [^>]*href="([^"]*)"', text)
+    }
+    passages = (html / "passages.js").read_text("utf-8").removeprefix("const PAGES = ")
+    for name, own in json.loads(passages.removesuffix(";\n")).items():
+        links |= {(html / "search.html", f"{name}.html#{passage['anchor']}") for passage in own}
+    assert any("_modules" in path.parts and "api.html#" in link for path, link in links)
+    for path, link in links:
+        if urlsplit(link).scheme != "https":
+            address, anchor = map(unquote, urldefrag(link))
+            target = Path(os.path.normpath(path.parent / address)) if address else path
+            assert target.is_relative_to(html) and target.is_file(), (path.name, link)
+            assert anchor in anchors.get(target, {""}), (path.name, link)
 
 
-def test_a_served_search_ranks_quotes_and_leads_to_the_passage(visit):
-    page = visit("search.html?q=sparseness", "server")
-    best = page.locator("#search-results li:has(.context)").first
-    expect(best).to_contain_text("Figure 7")
-    expect(best.locator(".context")).to_contain_text("sparseness")
-    best.locator("a").click()
-    expect(page.locator(".found")).to_contain_text("sparseness")
-    expect(page.locator(".found")).to_be_in_viewport()
+def test_the_verdict_links_to_each_test_of_a_claim(html):
+    verdict = (html / "notebooks/verdict_claims.html").read_text("utf-8")
+    links = [f"{Path(name).name}.html#{anchor}" for name in PAGES for anchor in claims(name)]
+    assert len(links) > 22 and not [link for link in links if f'href="{link}"' not in verdict]
 
 
-def test_on_a_phone_a_figure_opens_large_and_a_table_keeps_its_first_column(visit):
-    page = visit("notebooks/fig4_test_error.html", width=390, has_touch=True)
-    page.locator("article img").first.tap()
-    assert page.locator("dialog.enlarged img").bounding_box()["width"] > 900
-    page.get_by_text("Close", exact=True).tap()
-    expect(page.locator("dialog.enlarged")).to_be_hidden()
+def test_a_chapter_opens_on_one_closed_box_of_parameters_and_imports(html, chromium):
+    for name, path in sources.notebooks().items():
+        text = (html / "notebooks" / f"{path.stem}.html").read_text("utf-8")
+        assert text.count('collapsed admonition-title">Parameters and') == (name != "howto"), name
+    page = chromium.visit("notebooks/fig2_gradients.html")
+    assert not re.search(r"^import |use_style", page.inner_text("article"), re.MULTILINE)
+    box = page.locator(".opening")
+    assert box.bounding_box()["height"] < 50
+    box.locator("summary").click()
+    first = next(iter(sources.defaults(sources.find("fig2"))))
+    assert re.search(rf"^{first} = .*^import ", box.inner_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_on_a_phone_a_figure_opens_large_and_a_table_keeps_its_first_column(chromium):
+    page = chromium.visit("notebooks/fig4_test_error.html", width=390)
+    page.evaluate(SETTLED)
+    large = page.locator("dialog.enlarged img")
+    for picture in page.locator("article img").all()[:2]:
+        picture.tap()
+        box, behind = large.bounding_box(), page.evaluate("scrollY")
+        assert box["width"] > 900 and box["x"] == 0
+        page.mouse.move(200, 5)
+        page.mouse.wheel(0, 300)
+        page.mouse.move(200, 425)
+        page.mouse.wheel(300, 0)
+        page.wait_for_function("document.querySelector('dialog.enlarged').scrollLeft > 100")
+        assert page.evaluate("scrollY") == behind
+        page.get_by_text("Close", exact=True).tap()
+        expect(large).to_be_hidden()
     last, first = page.locator("article tbody td").last, page.locator("article tbody tr td").first
     last.scroll_into_view_if_needed()
     assert first.bounding_box()["x"] >= 0
-    assert visit("genindex.html", width=390).evaluate("document.documentElement.scrollWidth") <= 390
+    index = chromium.visit("genindex.html", width=390)
+    assert index.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-def test_the_contents_drawer_closes_on_the_section_that_it_opens(visit):
-    page = visit("notebooks/fig4_test_error.html", width=390, has_touch=True)
+def test_a_dark_page_prints_in_dark_ink_and_loses_no_code(chromium, tmp_path):
+    page = chromium.visit("notebooks/howto_your_own.html")
+    page.evaluate("localStorage.mode = localStorage.theme = 'dark'")
+    page.reload()
+    page.evaluate("localStorage.clear()")
+    page.pdf(path=tmp_path / "page.pdf", format="A5")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    text = subprocess.check_output(["pdftotext", "-raw", "page.pdf", "-"], cwd=tmp_path, text=True)
+    lines = "\n".join(page.locator("article pre:visible").all_inner_texts()).splitlines()
+    assert max(map(len, lines)) > 90
+    assert not [line for line in lines if "".join(line.split()) not in "".join(text.split())]
+    line = "pdftoppm -gray -png -f 2 -singlefile -r 200 page.pdf page"
+    subprocess.run(line.split(), cwd=tmp_path, check=True)
+    grey = imread(tmp_path / "page.png")
+    assert np.median(grey) == 1 and np.median(grey[grey < 0.9]) < 0.4
+
+
+def test_the_contents_drawer_closes_on_the_section_that_it_opens(chromium):
+    page = chromium.visit("notebooks/fig4_test_error.html", width=390)
     page.locator(".secondary-toggle:visible").first.tap()
     link = page.locator(".bd-sidebar-secondary a", has_text="The numbers")
     link.tap()
@@ -120,8 +209,8 @@ def test_the_contents_drawer_closes_on_the_section_that_it_opens(visit):
 
 
 @pytest.mark.parametrize("origin", ["file", "server"])
-def test_the_phone_menu_opens_and_leads_on(origin, visit):
-    page = visit("book/index.html", origin, width=390, has_touch=True)
+def test_the_phone_menu_opens_and_leads_on(origin, chromium):
+    page = chromium.visit("book/index.html", origin, width=390)
     link = page.locator(".bd-sidebar-primary a", has_text="The verdict")
     expect(link).not_to_be_in_viewport()
     page.locator(".primary-toggle:visible").first.tap()
@@ -130,8 +219,8 @@ def test_the_phone_menu_opens_and_leads_on(origin, visit):
 
 
 @pytest.mark.parametrize("name", ["book/index", "notebooks/theorem1_contrastive_divergence"])
-def test_without_javascript_a_page_has_its_formulas_and_its_header(name, visit):
-    page = visit(f"{name}.html", width=390, java_script_enabled=False)
+def test_without_javascript_a_page_has_its_formulas_and_its_header(name, chromium):
+    page = chromium.visit(f"{name}.html", width=390, scripts=False)
     prose = page.locator("article :is(p, div.math):visible").all_inner_texts()  # code may hold TeX
     assert prose and not re.findall(r"\\[()\[a-z]", " ".join(prose))
     expect(page.locator("article math").first).to_be_visible()
@@ -139,8 +228,8 @@ def test_without_javascript_a_page_has_its_formulas_and_its_header(name, visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-def test_whatever_the_tab_key_reaches_in_the_header_and_the_sidebar_is_outlined(visit):
-    page, outlined = visit("notebooks/fig2_gradients.html"), {}
+def test_whatever_the_tab_key_reaches_in_the_header_and_the_sidebar_is_outlined(chromium):
+    page, outlined = chromium.visit("notebooks/fig2_gradients.html"), {}
     focused = """() => {
       const node = document.activeElement, style = getComputedStyle(node);
       const outlined = style.outlineStyle !== "none" && parseFloat(style.outlineWidth) >= 2;
@@ -153,8 +242,8 @@ def test_whatever_the_tab_key_reaches_in_the_header_and_the_sidebar_is_outlined(
     assert not [node for node, visible in outlined.items() if not visible]
 
 
-def test_a_solution_is_folded_until_it_is_opened(visit):
-    page = visit("notebooks/fig2_gradients.html")
+def test_a_solution_is_folded_until_it_is_opened(chromium):
+    page = chromium.visit("notebooks/fig2_gradients.html")
     solution = page.locator("#exercises details").first
     expect(solution.locator("p").first).to_be_hidden()
     solution.locator("summary").click()
