@@ -9,7 +9,7 @@ import pytest
 
 import trbm
 from trbm.experiments import Estimate, moves, positive, results, sweep
-from trbm.notebook import verdict
+from trbm.notebook import around_one
 
 GRID = (0.1, 0.5, 1, 2)
 LOW, HIGH, WIDE = Estimate(0, -0.1, 0.1), Estimate(1, 0.9, 1.1), Estimate(0.3, -0.2, 0.8)
@@ -56,8 +56,8 @@ def test_the_u(errors, outcome, rule):
     assert rule("fig4", "u_shaped")(table(errors)) is outcome
 
 
-def test_around_one_per_cent(rule):
-    assert list(map(rule("fig4", "around_one"), [1.1, 1.2, 1.31])) == [True, None, False]
+def test_around_one_per_cent():
+    assert list(map(around_one, [1.1, 1.2, 1.31])) == [True, None, False]
 
 
 @pytest.mark.parametrize(
@@ -178,5 +178,5 @@ def test_the_conditionals_agree_only_at_their_own_temperature(cells):
         ([], "cannot be tested"),
     ],
 )
-def test_a_verdict(outcomes, expected):
-    assert verdict(outcomes) == expected
+def test_a_verdict(outcomes, expected, rule):
+    assert rule("verdict", "verdict")(outcomes) == expected

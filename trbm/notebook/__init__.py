@@ -1,6 +1,6 @@
 """What every notebook uses: its parameters, and sentences, figures and records as output."""
 
-from trbm.notebook.claims import CLAIMS, VERDICTS, verdict
+from trbm.notebook.claims import CLAIMS, around_one
 from trbm.notebook.gathering import gather
 from trbm.notebook.opening import parameters
 from trbm.notebook.output import end_here, export, say, show, source, stored, tabulate
@@ -18,8 +18,8 @@ from trbm.support.text import listing, number
 
 __all__ = [
     "CLAIMS",
-    "VERDICTS",
     "about",
+    "around_one",
     "as_designed",
     "at_each",
     "cannot_test",
@@ -42,5 +42,4 @@ __all__ = [
     "stored",
     "tabulate",
     "trend",
-    "verdict",
 ]

@@ -1,6 +1,4 @@
-"""The paper's claims, and the rule by which the chapters' tests of one become its verdict."""
-
-from collections.abc import Iterable
+"""The paper's claims, and the one rule that two chapters apply."""
 
 CLAIMS = {
     "1": "T = 1 is the ordinary RBM.",
@@ -28,20 +26,7 @@ CLAIMS = {
 }
 """In our words, by their numbers in the verdict."""
 
-VERDICTS = (
-    "replicates",
-    "replicates under a condition",
-    "inconclusive",
-    "does not replicate",
-    "cannot be tested",
-)
 
-
-def verdict(outcomes: Iterable[str]) -> str:
-    """A claim's verdict, from the outcomes of its tests."""
-    tested = set(outcomes) - {"cannot be tested"}
-    if "holds" in tested:
-        return "replicates" if len(tested) == 1 else "replicates under a condition"
-    if "fails" in tested:
-        return "does not replicate"
-    return "inconclusive" if tested else "cannot be tested"
+def around_one(percent: float) -> bool | None:
+    """Claim 6: an error of up to 1.1% counts as "around 1%", and one above 1.3% does not."""
+    return None if 1.1 < percent <= 1.3 else bool(percent <= 1.1)
