@@ -8,7 +8,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 
 class ForPaper(SphinxPostTransform):
-    """Leave out the code that the pages fold away, and print the solutions."""
+    """Leave out the code that the pages fold away, keep their anchors, and print the solutions."""
 
     default_priority = 100
     formats = ("latex",)
@@ -22,6 +22,9 @@ class ForPaper(SphinxPostTransform):
             if "cell_output" in cell["classes"]:  # a framed box can hold no long table
                 cell["classes"].remove("cell_output")
                 cell.attributes.pop("nb_element", None)
+        for paragraph in list(self.document.findall(nodes.paragraph)):
+            if paragraph["ids"]:  # a claim's anchor, which LaTeX gets only from a target
+                paragraph.insert(0, nodes.target(ids=paragraph["ids"]))
         for raw in list(self.document.findall(nodes.raw)):
             if "<summary>" in raw.astext():
                 raw.replace_self(nodes.paragraph("", "", nodes.emphasis(text="Solution.")))
