@@ -1,5 +1,6 @@
 """A Sphinx extension that gives each formula a MathML copy, for a browser without JavaScript."""
 
+import re
 from typing import Any
 
 from docutils import nodes
@@ -18,6 +19,7 @@ class WithoutScripts(SphinxPostTransform):
         for kind, display in (nodes.math, "inline"), (nodes.math_block, "block"):
             for formula in list(self.document.findall(kind)):
                 tex = formula.astext().replace("{aligned}", "{align*}")
+                tex = re.sub(r"\\[bB]igg?[lr]?\b", "", tex)  # or a \langle after it stays TeX
                 copy = f"<noscript>{convert(tex, display=display)}</noscript>"
                 siblings = formula.parent
                 siblings.insert(siblings.index(formula) + 1, nodes.raw("", copy, format="html"))
