@@ -46,8 +46,11 @@ def show(figure: Figure, name: str, *, caption: str, alt: str) -> None:
     display(content, raw=True, metadata={"image/png": {"alt": alt}, "trbm": {"key": name}})
     say(caption)
     if folder := os.environ.get(OUTPUT_VARIABLE):
+        engine = figure.get_layout_engine()
+        figure.set_layout_engine(None)  # it is laid out, which takes longer than the drawing
         for kind in "png", "pdf":
             save(figure, Path(folder, f"{name}.{kind}"), kind)
+        figure.set_layout_engine(engine)
 
 
 def tabulate(rows: Rows, name: str = "", formats: Mapping[str, str] | str = "g") -> None:
