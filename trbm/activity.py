@@ -28,8 +28,9 @@ def kurtosis(sample: ArrayLike) -> tuple[float, float]:
     if x.min() == x.max():
         return math.nan, math.nan
     z = (x - x.mean()) / x.std()
-    m3, m4 = np.mean(z**3), np.mean(z**4)
-    influence = z**4 - 2 * m4 * z**2 - 4 * m3 * z
+    z2 = z**2  # any higher power takes NumPy many times as long as a product
+    m3, m4 = np.mean(z2 * z), np.mean(z2**2)
+    influence = z2**2 - 2 * m4 * z2 - 4 * m3 * z
     return float(m4 - 3), float(influence.std() / math.sqrt(len(x)))
 
 
