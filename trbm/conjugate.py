@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # which loads `optimize` on first use
 
 from trbm.dbn import DBN
 from trbm.support.checks import Array
@@ -44,8 +44,8 @@ def line_searches(
         return n * loss, n * np.concatenate([g.ravel() for g in dW + db])
 
     point = np.concatenate([theta.ravel() for theta in parameters])
-    options = {"maxiter": SEARCHES, "gtol": 0}
+    how = {"jac": True, "method": "CG", "options": {"maxiter": SEARCHES, "gtol": 0}}
     try:
-        point = minimize(loss_and_gradient, point, jac=True, method="CG", options=options).x
+        point = scipy.optimize.minimize(loss_and_gradient, point, **how).x
     finally:  # a search that is interrupted leaves the network where it was
         move_to(point)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
-from scipy.ndimage import uniform_filter
+import scipy  # which loads `ndimage` on first use
 
 from trbm.support.checks import Array, dense
 
@@ -36,7 +36,7 @@ def describe_maps(maps: Array, examples: Array, side: int) -> dict[str, Array]:
     down, across = m[:, 1:] * m[:, :-1], m[:, :, 1:] * m[:, :, :-1]
     neighbours = (down + across.transpose(0, 2, 1)).sum(axis=(1, 2)) / 2
     width = side // 3
-    window = uniform_filter(m**2, (1, width, width), mode="constant") * width**2
+    window = scipy.ndimage.uniform_filter(m**2, (1, width, width), mode="constant") * width**2
     return {
         "size": np.sqrt(power),
         "structure": neighbours * maps.var(axis=1) / np.maximum(power, 1e-300),

@@ -5,8 +5,8 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads `optimize` on first use
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from trbm.rbm import TRBM, logistic
@@ -87,7 +87,9 @@ def _best_beta(odds: Odds, scale: float) -> float:
 
     for step, beta in enumerate(8.0 ** np.arange(6, -5, -1) / scale):
         if score(beta) > 0:
-            return float(brentq(score, beta, 8 * beta, xtol=1e-8 * beta)) if step else inf
+            if step == 0:
+                return inf
+            return float(scipy.optimize.brentq(score, beta, 8 * beta, xtol=1e-8 * beta))
     return 0.0
 
 

@@ -105,8 +105,9 @@ def test_importing_the_mathematics_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
 
 
-def test_a_chapters_imports_leave_out_the_bar_that_warns_in_jupyterlab():
-    check = "import sys, trbm.notebook; print({'tqdm.auto', 'nbformat'} & set(sys.modules))"
+def test_a_chapters_imports_leave_out_what_is_slow_and_the_bar_that_warns_in_jupyterlab():
+    unwanted = {"nbformat", "scipy.ndimage", "scipy.optimize", "scipy.stats", "tqdm.auto"}
+    check = f"import sys, trbm.notebook; print({unwanted} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
 
 
