@@ -2,11 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 FOR_BOOK := .venv/installed-for-book
-PARALLEL := --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --dist loadfile
 NBVAL := --nbval --nbval-current-env notebooks --ignore notebooks/assignments/student
+SECOND := nice -n 3
 OUTPUTS := "$(CURDIR)/_build/outputs"
 
-.PHONY: book pdf article course test outputs test-slow notebooks constraints
+.PHONY: book pdf article course test outputs test-slow test-programs test-book notebooks constraints
+
+# Each of the many kernels and commands would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 book: $(FOR_BOOK)
 	$(BIN)/trbm book
@@ -20,24 +24,32 @@ article: outputs
 course: $(INSTALLED)
 	$(BIN)/python -m trbm.course
 
-# Two test processes fill two cores. Further BLAS threads would only wait for each other.
-test test-slow: export OPENBLAS_NUM_THREADS = 1
+# The test processes fill two cores. Further BLAS threads would only wait for each other.
+test test-programs test-book: export OPENBLAS_NUM_THREADS = 1
 
-# mypy has one core while pytest starts.
+# A third process works while another waits for a kernel.
 test: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy & $(BIN)/pytest $(PARALLEL); tests=$$?; wait $$! && exit $$tests
-	$(BIN)/pytest $(PARALLEL) $(NBVAL)
+	$(BIN)/mypy & $(PYTEST) --numprocesses 3 tests $(NBVAL); tests=$$?; wait $$! && exit $$tests
 
 # The book, and beside it every figure and table that its chapters write.
 outputs: $(FOR_BOOK)
 	rm -rf $(OUTPUTS) && mkdir -p $(OUTPUTS)
 	TRBM_OUTPUT_DIR=$(OUTPUTS) $(BIN)/trbm book
 
-test-slow: $(INSTALLED) outputs
+# Two halves side by side, so that neither leaves a core idle. The first holds the longest test,
+# and therefore has priority.
+test-slow: $(INSTALLED)
+	$(MAKE) --jobs 2 --keep-going --output-sync test-programs test-book
+
+test-programs: $(INSTALLED)
+	$(PYTEST) --numprocesses 2 --no-loadscope-reorder -m "slow and not full_book"
+
+test-book: $(INSTALLED)
+	$(SECOND) $(MAKE) outputs
 	TRBM_OUTPUT_DIR=$(OUTPUTS) $(BIN)/pytest --quiet tests/release/check_outputs.py
-	$(BIN)/pytest $(PARALLEL) --no-loadscope-reorder -m slow
+	$(SECOND) $(PYTEST) --numprocesses 2 -m full_book
 
 notebooks: $(INSTALLED)
 	$(BIN)/python -m trbm.book.refresh

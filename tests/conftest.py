@@ -5,6 +5,7 @@ import linecache
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -23,8 +24,19 @@ threadpool_limits(1)
 
 
 def pytest_collection_modifyitems(items):
-    """Start the longest file first, so that the other worker runs the rest beside it."""
+    """Mark the tests that wait for the full book, and start the longest of the others first."""
+    for item in items:
+        if "html" in getattr(item, "fixturenames", ()):
+            item.add_marker("full_book")
     items.sort(key=lambda item: item.path.name != "test_installed.py")
+
+
+@pytest.fixture(scope="session")
+def html():
+    """The pages of the full book. `outputs`, beside them, holds its figures and tables."""
+    folder = Path(__file__).parents[1] / "_build" / "html"
+    assert (folder / "index.html").exists(), "run `make outputs` first"
+    return folder
 
 
 @pytest.fixture(autouse=True)

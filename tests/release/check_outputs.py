@@ -1,6 +1,6 @@
 """Every notebook still writes each released version's files, with their columns.
 
-`make test-slow` names this file after the book, whose chapters have written into TRBM_OUTPUT_DIR.
+`make test-book` names this file after the book, whose chapters have written into TRBM_OUTPUT_DIR.
 """
 
 import json

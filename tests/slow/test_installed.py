@@ -87,16 +87,15 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(wheel, tmp_path):
         assert found == {name for name in archive.namelist() if name.startswith("trbm/")}
 
 
-def test_the_book_offers_the_wheel_that_pip_builds_and_notebooks_that_name_it(wheel):
-    html = ROOT / "_build" / "html"
+def test_the_book_offers_the_wheel_that_pip_builds_and_notebooks_that_name_it(wheel, html):
     assert contents(offered(html)) == contents(wheel)
     assert not [name for name in contents(wheel) if "assignments/source" in name]
     chapter = (html / "_sources/notebooks/fig4_test_error.ipynb").read_text(encoding="utf-8")
     assert f"pip install {wheel.name}" in chapter and ".md" not in chapter
 
 
-def test_the_full_book_is_of_the_published_runs_and_asks_nothing_of_the_network():
-    built = pages(ROOT / "_build" / "html")
+def test_the_full_book_is_of_the_published_runs_and_asks_nothing_of_the_network(html):
+    built = pages(html)
     assert "shows 24 runs" in built["fig4_test_error"] and "Reduced run:" not in built["index"]
     for name, page in built.items():
         assert not re.search(r'<(script|link|img)[^>]*(src|href)="(https?:)?//', page), name

@@ -14,8 +14,9 @@ NBVAL = "--nbval --nbval-current-env notebooks/theorem1_contrastive_divergence.i
 @pytest.mark.parametrize("check", ["tests/test_rbm.py", NBVAL])
 @pytest.mark.parametrize("conditional", ["hidden_probabilities", "visible_probabilities"])
 def test_dropping_the_temperature_from_a_conditional_is_noticed(conditional, check, tmp_path):
+    skip = shutil.ignore_patterns("__pycache__")  # which other processes may be writing
     for folder in "trbm", "tests", "notebooks":
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=skip)
     source = tmp_path / "trbm" / "rbm.py"
     before, head, after = source.read_text(encoding="utf-8").partition(f"def {conditional}(")
     wrong = after.replace(", self.temperature)", ", 1)", 1)

@@ -8,18 +8,9 @@ import shutil
 import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
-
-HTML = Path(__file__).parents[3] / "_build" / "html"
-
-
-@pytest.fixture(scope="module")
-def html():
-    assert (HTML / "index.html").exists(), "run `make book` first"
-    return HTML
 
 
 @pytest.fixture(scope="module")
