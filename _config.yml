@@ -2,7 +2,7 @@ title: Temperature based RBMs, replicated
 author: the trbm authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "_build", "planned", "tests", "trbm", "book/measured", "README.md"]
+exclude_patterns: [".*", "_build", "gpu", "planned", "tests", "trbm", "book/measured", "README.md"]
 
 execute:
   execute_notebooks: "off" # `trbm book` executes them first, with papermill
@@ -77,6 +77,7 @@ sphinx:
         \newunicodechar{⟨}{\textnormal{⟨}}
         \newunicodechar{⟩}{\textnormal{⟩}}
         \tracinglostchars=3
+    nb_merge_streams: true
     nb_render_markdown_format: myst
     templates_path: [book/_ext/templates]
     html_static_path: [book/static]
