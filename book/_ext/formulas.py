@@ -1,4 +1,4 @@
-"""A Sphinx extension that gives each formula a MathML copy, for a browser without JavaScript."""
+"""A Sphinx extension for formulas: a MathML copy for browsers without scripts, and line breaks."""
 
 import re
 from typing import Any
@@ -25,7 +25,24 @@ class WithoutScripts(SphinxPostTransform):
                 siblings.insert(siblings.index(formula) + 1, nodes.raw("", copy, format="html"))
 
 
+class WithTheirPunctuation(SphinxPostTransform):
+    """A line may break after a typeset formula, which would leave a comma to start the next."""
+
+    default_priority = 90
+    formats = ("html",)
+
+    def run(self, **options: Any) -> None:
+        for formula in list(self.document.findall(nodes.math)):
+            text = formula.next_node(descend=False, siblings=True)
+            if isinstance(text, nodes.Text) and (marks := re.match(r"[.,:;?)]+", text)):
+                formula.parent.replace(text, nodes.Text(text[marks.end() :]))
+                whole = nodes.inline("", "", formula.deepcopy(), nodes.Text(marks[0]))
+                whole["classes"].append("unbroken")
+                formula.parent.replace(formula, whole)
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
-    """Register the transform."""
+    """Register the transforms."""
+    app.add_post_transform(WithTheirPunctuation)
     app.add_post_transform(WithoutScripts)
     return {"parallel_read_safe": True}
