@@ -57,16 +57,21 @@ def test_the_steps_find_a_cause_that_was_planted(chapter):
 def test_the_contest_tells_a_rate_from_a_temperature(errors, outcomes, chapter):
     found = chapter("contest", erring(errors))
     assert [gain.verdict(0.1) for gain in found["gains"].values()] == outcomes
+    parts = [size.verdict(0.1) for size in found["parts"].values()]
+    assert parts == [outcomes[2], outcomes[1]]
     tuned = found["tuned"]
     assert set(tuned.effective_rate) == {0.8} and set(tuned.validation) == {0}
 
 
-def test_both_rates_of_the_contest_start_from_one_stack(chapter):
+def test_every_fine_tuning_of_the_contest_starts_from_the_same_layers(chapter):
     """The same seed gives the same stack only on the same kind of processor."""
     found = chapter("contest")
     fixed, tuned = found["fixed"], found["tuned"]
     assert len(fixed) == len(tuned) == 16
-    for one, other in zip(fixed.run, tuned.run, strict=True):
+    ordinary = fixed.run[fixed.temperature == 1]
+    for one, other in zip(
+        [*fixed.run, *ordinary], [*tuned.run, *found["borrowed"].run], strict=True
+    ):
         assert np.array_equal(one["pretrained_mean"], other["pretrained_mean"])
 
 
@@ -84,8 +89,31 @@ def test_only_a_gain_that_survives_tuning_counts(errors, sign, outcome, chapter)
     assert tests["tuned rates, clothes"] == tests["tuned rates, short"] == outcome
     assert set(clothes["curves"]["tuned rates"].validation) == {0}
     squared = chapter("variants", erring(errors))
-    assert squared["tuned_gain"].sign == sign
+    assert squared["tuned_gain"].sign == squared["retuned_gain"].sign == sign
+    assert [size.sign for size in squared["equal_gains"].values()] == [sign, sign]
     assert set(squared["tuned"]["finetuning.loss"]) == {"squared_error"}
+
+
+@pytest.mark.parametrize(("length_cures", "blamed"), [(True, True), (False, False)])
+def test_faint_units_are_blamed_only_if_every_cure_of_them_cures_the_loss(
+    length_cures, blamed, chapter
+):
+    def untreated(settings):
+        pre = twin(settings).pretraining
+        return pre.rate > 0.1 and not pre.centred and pre.epochs == 10
+
+    def errors(s):
+        full_and_cold = s.pretraining.epochs == 50 and s.temperature == 0.5
+        return 120 + 60 * (untreated(s) or (full_and_cold and not length_cures))
+
+    def answer(wanted, data):
+        return [
+            replace(run, arrays=run.arrays | {"pretrained_peak": np.full(9, 1.0 - untreated(s))})
+            for s, run in zip(wanted, erring(errors)(wanted, data), strict=True)
+        ]
+
+    found = chapter("baseline", answer)
+    assert list(found["faint"]) == [9, 0, 0, 0] and found["to_blame"] == blamed
 
 
 def test_retraining_a_chapter_needs_no_second_data_set(chapter, monkeypatch):
