@@ -1,8 +1,9 @@
 """A Sphinx extension by which prose pages quote the notebooks, and so follow their numbers.
 
 The role {finding}`fig4` gives that notebook's sentence with the key "finding", and
-{finding}`fig4:KEY` another. The directive {notebook-figure} fig4_curves gives that figure of the
-notebook fig4. The directive {outcomes} lists how the expectations of one design came out.
+{finding}`fig4:KEY` another, such as `claim-5`. The directive {notebook-figure} fig4_curves gives
+that figure of the notebook fig4. The directive {outcomes} lists how the expectations of one design
+came out.
 """
 
 import base64
@@ -18,7 +19,7 @@ from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from trbm.book import sources
 from trbm.notebook.gathering import records
-from trbm.notebook.records import evidence
+from trbm.notebook.records import evidence, sourced
 
 
 def output(env: BuildEnvironment, name: str, key: str) -> Any:
@@ -29,12 +30,15 @@ def output(env: BuildEnvironment, name: str, key: str) -> Any:
 
 
 class Finding(SphinxRole):
-    """A computed sentence, as plain text."""
+    """A computed sentence and the runs that it came from, as plain text."""
 
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         name, _, key = self.text.partition(":")
         found = output(self.env, name, key or "finding")
-        return [nodes.Text(found.data["text/plain"] if found else "")], []
+        if not found:
+            return [], []
+        record = {"text": found.data["text/plain"], "runs": []} | found.metadata["trbm"]
+        return [nodes.Text(sourced(record).replace("`", ""))], []
 
 
 class Outcomes(SphinxDirective):

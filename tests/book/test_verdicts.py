@@ -80,7 +80,7 @@ def test_the_verdict_is_short_and_computes_nothing():
 def test_the_pages_quote_what_exists_and_every_expectation():
     asked = re.findall(r"\{outcomes\} (\S+)", page("book/designs.md"))
     assert set(asked) == {one["name"] for one in RECORDS if one["kind"] == "expectation"}
-    for name, key in re.findall(r"\{finding\}`(\w+):?(\w*)`", page("book/index.md")):
+    for name, key in re.findall(r"\{finding\}`(\w+):?([\w-]*)`", page("book/index.md")):
         assert sources.output(sources.find(name), key or "finding"), name
 
 

@@ -83,17 +83,21 @@ def as_designed(p: SimpleNamespace, **design: Any) -> bool:
 def evidence(record: Mapping[str, Any]) -> str:
     """In Markdown: a record's design and outcome, its sentence, and the runs that it came from."""
     outcome = f"{record['where']}: {record['outcome']}".removeprefix(": ")
+    return f"**{outcome[0].upper()}{outcome[1:]}.** {sourced(record)}"
+
+
+def sourced(record: Mapping[str, Any]) -> str:
+    """In Markdown: a record's sentence, and in brackets the runs that it came from."""
     runs = "; ".join(
         f"{own['data']}, {own['schedule']}, {own['training_rows']:,} rows, "
         f"{counted(len(own['seeds']), 'seed')}"
         for own in record["runs"]
     )
-    parts = [f"**{outcome[0].upper()}{outcome[1:]}.**", record["text"], runs and f"({runs})"]
-    return " ".join(filter(None, parts))
+    return " ".join(filter(None, [record["text"], runs and f"({runs})"]))
 
 
 def _show(heading: str, record: dict[str, Any]) -> None:
-    say(f"{heading}\\\n{evidence(record)}", None, record)
+    say(f"{heading}\\\n{evidence(record)}", f"{record['kind']}-{record['name']}", record)
 
 
 def _record(
