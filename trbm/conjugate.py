@@ -26,26 +26,31 @@ def line_searches(
     """
     part, masks, n = copy(network), masks[lowest:], len(x)
     part.weights, part.biases = network.weights[lowest:], network.biases[lowest:]
-    parameters, at_start = part.weights + part.biases, [known]
+    parameters = part.weights + part.biases
     ends = np.cumsum([theta.size for theta in parameters])
 
     def move_to(point: Array) -> None:
         for theta, values in zip(parameters, np.split(point, ends[:-1]), strict=True):
             theta[...] = values.reshape(theta.shape)
 
-    def loss_and_gradient(point: Array) -> tuple[float, Array]:
-        if at_start:
-            loss, dW, db = at_start.pop()
-        else:
-            move_to(point)
-            layers, top = part._forward(x, masks)
-            loss, delta = part._output_error(top, labels)
-            dW, db = part._backward(layers, delta, masks)
+    def summed(loss: float, dW: list[Array], db: list[Array]) -> tuple[float, Array]:
         return n * loss, n * np.concatenate([g.ravel() for g in dW + db])
 
     point = np.concatenate([theta.ravel() for theta in parameters])
-    how = {"jac": True, "method": "CG", "options": {"maxiter": SEARCHES, "gtol": 0}}
+    latest, there = point, summed(*known)
+
+    def at(point: Array) -> tuple[float, Array]:
+        """The loss and its gradient. SciPy asks for them in turn, and one pass gives both."""
+        nonlocal latest, there
+        if not np.array_equal(point, latest):
+            move_to(point)
+            layers, top = part._forward(x, masks)
+            loss, delta = part._output_error(top, labels)
+            latest, there = point, summed(loss, *part._backward(layers, delta, masks))
+        return there
+
+    how = {"jac": lambda p: at(p)[1], "method": "CG", "options": {"maxiter": SEARCHES, "gtol": 0}}
     try:
-        point = scipy.optimize.minimize(loss_and_gradient, point, **how).x
+        point = scipy.optimize.minimize(lambda p: at(p)[0], point, **how).x
     finally:  # a search that is interrupted leaves the network where it was
         move_to(point)
