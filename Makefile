@@ -44,7 +44,6 @@ test-slow: $(INSTALLED)
 	$(MAKE) --jobs 2 --keep-going --output-sync test-programs test-book
 
 test-programs: $(INSTALLED)
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt jax
 	$(PYTEST) --numprocesses 2 --no-loadscope-reorder -m "slow and not full_book"
 
 test-book: $(INSTALLED)
@@ -59,7 +58,7 @@ notebooks: $(INSTALLED)
 constraints:
 	$(PYTHON) -m venv --clear _build/pins
 	_build/pins/bin/pip install --quiet uv
-	_build/pins/bin/uv pip compile pyproject.toml --extra dev --extra gpu --universal --python-version 3.11 \
+	_build/pins/bin/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--only-binary :all: --upgrade --no-header --no-annotate --quiet --output-file constraints.txt
 
 $(FOR_BOOK): EXTRA := sklearn
