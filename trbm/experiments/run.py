@@ -83,6 +83,10 @@ class Run:
         """First-layer units that are expected to fire for under 1 in 10,000 test rows."""
         return int(np.count_nonzero(self[f"{stage}_mean"] < SILENT))
 
+    def faint_units(self, stage: str = "finetuned") -> int:
+        """First-layer units whose probability of firing passes one half for no test row."""
+        return int(np.count_nonzero(self[f"{stage}_peak"] <= 0.5))
+
     def sparseness(self, stage: str = "finetuned") -> float:
         """The mean of 1 − ⟨p⟩²/⟨p²⟩ over the first-layer units whose p ever passes one half."""
         values = self[f"{stage}_sparseness"][self[f"{stage}_peak"] > 0.5]
