@@ -43,9 +43,3 @@ def test_the_output_layer_alone_becomes_a_logistic_regression(problem):
     expected = LogisticRegression(C=1e12, tol=1e-10).fit(h, y).predict_proba(h)
     assert_allclose(network.activations(x)[-1], expected, atol=1e-3)
     assert np.array_equal(network.weights[0], rbm.W)
-
-
-def test_the_outputs_start_where_their_bias_puts_them(problem):
-    rbm, x, _ = problem
-    recipe = trbm.Finetuning(loss="squared_error", output_scale=0, output_bias=T * np.log(1 / 9))
-    assert_allclose(trbm.DBNTrainer.start(rbm, 10, recipe, 0).network.activations(x)[-1], 0.1)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -137,3 +138,26 @@ def test_bad_labels_are_named(labels, stack, rng):
 def test_predictions_of_many_rows_are_the_largest_outputs(stack, rng):
     network, x = trbm.DBN.stack(stack, 3, rng, output_scale=1), rng.random((4100, 12))
     assert_array_equal(network.predict(x), network.activations(x)[-1].argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("chosen", "start"),
+    [
+        ({}, 0.1),
+        ({"output_bias": None}, 0.1),
+        ({"loss": "squared_error"}, 0.1),
+        ({"loss": "squared_error", "output_bias": 0}, 0.5),
+        ({"loss": "squared_error", "output_bias": 0.7 * np.log(3)}, 0.75),
+    ],
+    ids=str,
+)
+def test_the_outputs_start_at_their_share_unless_a_bias_is_chosen(chosen, start):
+    rbm = trbm.TRBM(np.ones((4, 3)), np.zeros(4), np.zeros(3), 0.7)
+    recipe = replace(trbm.Finetuning(output_scale=0), **chosen)
+    network = trbm.DBNTrainer.start(rbm, 10, recipe, 0).network
+    assert_allclose(network.activations(np.ones(4))[-1], start)
+
+
+def test_the_default_start_of_the_outputs_follows_the_loss_there_and_back():
+    squared = replace(trbm.Finetuning(), loss="squared_error")
+    assert replace(squared, loss="cross_entropy") == trbm.Finetuning()

@@ -25,9 +25,10 @@ def parameters(settings):
     loss=st.sampled_from(["cross_entropy", "squared_error"]),
     clip=st.sampled_from([None, 0.05, 1.0]),
     dropout=st.sampled_from([0, 0.2]),
+    bias=st.sampled_from([None, -0.7]),
 )
 def test_a_network_and_its_twin_train_alike(
-    T, seed, keep, persistent, centred, k, loss, clip, dropout
+    T, seed, keep, persistent, centred, k, loss, clip, dropout, bias
 ):
     both = {"epochs": 3, "batch_size": 8}
     settings = Settings(temperature=T, seed=seed).change(
@@ -45,7 +46,7 @@ def test_a_network_and_its_twin_train_alike(
             "loss": loss,
             "clip": clip,
             "dropout_hidden": dropout,
-            "output_bias": -0.7,
+            "output_bias": bias,
         },
     )
     assert_allclose(parameters(settings) / T, parameters(twin(settings)), atol=1e-9)

@@ -31,7 +31,7 @@ TRAINERS = {
     "cd": rbm,
     "persistent": lambda: rbm(persistent=True, rng=np.random.Generator(np.random.MT19937(0))),
     "tempering": lambda: rbm(trbm.Adam(), trbm.ParallelTempering(3, chains=2), centred=True),
-    "sgd": lambda: dbn(loss="squared_error"),
+    "sgd": lambda: dbn(loss="squared_error", output_bias=0),
     "adam": lambda: dbn(optimiser="adam"),
     "cg": lambda: dbn(optimiser="cg"),
 }

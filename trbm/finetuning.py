@@ -38,7 +38,7 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "output_epochs": checks.whole,
     "batch_size": checks.count,
     "clip": checks.optional(checks.number),
-    "output_bias": checks.real,
+    "output_bias": checks.optional(checks.real),
     "loss": partial(checks.option, options=LOSSES),
     **dict.fromkeys(["rate", "output_scale"], checks.amount),
     **dict.fromkeys(["momentum", "dropout_input", "dropout_hidden"], checks.share),
@@ -81,14 +81,21 @@ class Finetuning:
     "cg" is the conjugate gradients of Hinton and Salakhutdinov (2006): three line searches on
     each minibatch. They find their own step, and so take no rate, momentum or clip.
     """
-    output_bias: float = 0.0
-    """The output layer's initial biases. A logistic output then starts near σ(bias/T)."""
+    output_bias: float | None = default(0.0)
+    """The output layer's initial biases, or None to start each of the K outputs near 1/K.
+
+    Softmax outputs do so at 0. Under squared error the default is None, which gives −T log(K − 1):
+    logistic outputs that start at one half overshoot on their way down, and classes are lost.
+    """
 
     def __post_init__(self) -> None:
         settle(self, {"epochs": checks.count}, {})
         usual = getattr(self.output_epochs, "usual", 0)
         first = {"output_epochs": min(usual, math.ceil(self.epochs / 12), self.epochs - 1)}
         settle(self, _CHECKS, SUITED[checks.option("optimiser", self.optimiser, SUITED)] | first)
+        if chosen_or(self.output_bias, None) is None:
+            bias = None if self.loss == "squared_error" else Finetuning.output_bias
+            object.__setattr__(self, "output_bias", bias)
         for name in ("rate", "momentum", "clip") if self.optimiser == "cg" else ():
             if getattr(self, name) != getattr(Finetuning, name):
                 raise ValueError(f"conjugate gradients find their own step, and take no {name}")
@@ -144,7 +151,8 @@ class DBNTrainer(Trainer):
         """
         recipe, rng = recipe or Finetuning(), np.random.default_rng(rng)
         network = DBN.stack(rbms, n_classes, rng, recipe.output_scale, recipe.loss)
-        network.biases[-1] += recipe.output_bias
+        at_share = -network.temperature * math.log(n_classes - 1)
+        network.biases[-1] += at_share if recipe.output_bias is None else recipe.output_bias
         return cls(network, recipe, rng, **parts)
 
     @property

@@ -133,6 +133,7 @@ def test_squared_error_loses_whole_classes_and_trains_worse(chapter):
     found, usual = chapter("variants"), with_validation(Settings(), "mnist")
     for T, own in found["tuned"].groupby("temperature"):
         assert compare(own, get_runs(at_effective_rate(usual, T, 0.8).grid(seed=range(5)))).sign > 0
-    for run, lost in found["tried"][["run", "lost"]].to_numpy():
-        if twin(run.settings).finetuning.rate < 1:  # above that, little else is right either
-            assert lost == np.sum(np.bincount(run["test_predictions"], minlength=10) < 10)
+    for (T, rate), own in found["tried"].groupby(["temperature", "effective_rate"]):
+        if rate < 1:  # above that, little else is right either
+            named = [np.bincount(run["test_predictions"], minlength=10) for run in own.run]
+            assert found["lost"].loc[T, rate] == np.sum(np.less(named, 10)) / len(own)

@@ -34,7 +34,8 @@ def at_effective_rate(base: Settings, T: float, rate: float) -> Settings:
 
 def rescaled(fine: Finetuning, c: float) -> Finetuning:
     """The fine-tuning that does the same when the temperature and the weights are c times these."""
-    fine = replace(fine, output_scale=fine.output_scale * c, output_bias=fine.output_bias * c)
+    bias = fine.output_bias and fine.output_bias * c  # a default follows the temperature by itself
+    fine = replace(fine, output_scale=fine.output_scale * c, output_bias=bias)
     if fine.optimiser == "cg":
         return fine
     rate = fine.rate * (c if fine.optimiser == "adam" else c**2)

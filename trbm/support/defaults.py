@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 Value = TypeVar("Value", int, float, str)
+Setting = TypeVar("Setting")
 
 
 class Default:
@@ -28,7 +29,7 @@ def default(usual: Value, now: float | None = None) -> Value:
     return cast(Value, marked)
 
 
-def chosen_or(value: Value, suited: Value) -> Value:
+def chosen_or(value: Setting, suited: Setting) -> Setting:
     """`value` if the user chose it, and otherwise what suits better than the recipe can know."""
     return suited if isinstance(value, Default) else value
 

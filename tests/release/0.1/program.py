@@ -39,7 +39,8 @@ def main(folder=None):
     first = Pretraining(epochs=2, batch_size=30, k=2, sample_visible=True, keep_inverse_t=True)
     rbm = trbm.train_rbm(data=x, n_hidden=5, temperature=0.5, recipe=first, rng=rng)
     rbms = trbm.pretrain(data=x, hidden=[6, 4], temperature=2, recipe=trbm.Pretraining(), rng=rng)
-    second, losses = Finetuning(epochs=3, loss="squared_error", dropout_hidden=0.1), []
+    start = {"output_bias": 0}  # the changelog's step
+    second, losses = Finetuning(epochs=3, loss="squared_error", dropout_hidden=0.1, **start), []
     network = trbm.finetune(
         rbms=rbms, data=x, labels=y, recipe=second, rng=rng, n_classes=10,
         after_epoch=lambda network, loss, error: losses.append(loss),
