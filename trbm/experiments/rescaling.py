@@ -32,11 +32,11 @@ def at_effective_rate(base: Settings, T: float, rate: float) -> Settings:
     return base.change(temperature=T, finetuning=rescaled(fine, T))
 
 
-def rescaled(fine: Finetuning, c: float) -> Finetuning:
-    """The fine-tuning that does the same when the temperature and the weights are c times these."""
-    bias = fine.output_bias and fine.output_bias * c  # a default follows the temperature by itself
-    fine = replace(fine, output_scale=fine.output_scale * c, output_bias=bias)
+def rescaled(fine: Finetuning, factor: float) -> Finetuning:
+    """The fine-tuning that does the same when the temperature and the weights grow by `factor`."""
+    bias = fine.output_bias and fine.output_bias * factor  # the default follows T by itself
+    fine = replace(fine, output_scale=fine.output_scale * factor, output_bias=bias)
     if fine.optimiser == "cg":
         return fine
-    rate = fine.rate * (c if fine.optimiser == "adam" else c**2)
-    return replace(fine, rate=rate, clip=None if fine.clip is None else fine.clip / c)
+    rate = fine.rate * (factor if fine.optimiser == "adam" else factor**2)
+    return replace(fine, rate=rate, clip=None if fine.clip is None else fine.clip / factor)
