@@ -20,7 +20,7 @@ def flat(network):
     return np.concatenate(network.weights + network.biases, axis=None)
 
 
-def test_a_step_is_three_line_searches_on_the_summed_loss(problem):
+def test_a_step_is_three_line_searches_on_the_loss(problem):
     rbm, x, y = problem
     trainer = trbm.DBNTrainer.start(rbm, 2, trbm.Finetuning(optimiser="cg", output_epochs=0), 0)
 
@@ -43,3 +43,15 @@ def test_the_output_layer_alone_becomes_a_logistic_regression(problem):
     expected = LogisticRegression(C=1e12, tol=1e-10).fit(h, y).predict_proba(h)
     assert_allclose(network.activations(x)[-1], expected, atol=1e-3)
     assert np.array_equal(network.weights[0], rbm.W)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_searches_do_not_stall_as_the_loss_vanishes(dtype, blobs, monkeypatch):
+    x, y = blobs.train_x.astype(dtype), blobs.train_x[:, 0].astype(int)
+    rbm = trbm.train_rbm(x, 20, T, trbm.Pretraining(), 0)
+    trainer = trbm.DBNTrainer.start(rbm, 2, trbm.Finetuning(optimiser="cg", output_epochs=0), 0)
+    passes, backward = [], trbm.DBN._backward
+    monkeypatch.setattr(trbm.DBN, "_backward", lambda *a: passes.append(1) or backward(*a))
+    list(trainer.epochs(x, y, 60))
+    exact = trbm.DBN([W.astype(float) for W in trainer.network.weights], trainer.network.biases, T)
+    assert exact.gradient(x, y)[0] < 1e-11 and len(passes) < 60 * 8

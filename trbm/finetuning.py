@@ -182,10 +182,10 @@ class DBNTrainer(Trainer):
         masks = dropout_masks(network, len(x), recipe, self.rng)
         layers, top = network._forward(x, masks)
         loss, delta = network._output_error(top, y)
-        dW, db = network._backward(layers, delta, masks, lowest)
         if self.optimiser is None:  # conjugate gradients
-            line_searches(network, layers[lowest], y, masks, lowest, (loss, dW, db))
+            line_searches(network, layers, top, y, masks, lowest)
         else:
+            dW, db = network._backward(layers, delta, masks, lowest)
             steps = descent(dW + db, self.rate, recipe.clip)
             parameters = network.weights[lowest:] + network.biases[lowest:]
             self.optimiser(parameters, steps, self.rate, recipe.momentum, 0.0)
