@@ -10,12 +10,9 @@ import sys
 from pathlib import Path
 
 from trbm.experiments import (
-    Settings,
     at_effective_rate,
     get_runs,
     preset_settings,
-    run_choices,
-    try_rates,
     with_validation,
 )
 from trbm.experiments.publishing import publish
@@ -25,18 +22,6 @@ from trbm.support.locations import cache_dir
 HERE = Path(__file__).parent
 SHORT, PAPER = preset_settings("short"), preset_settings("paper")
 HELD_OUT = with_validation(SHORT, "mnist")
-
-
-def contest(base: Settings, T: float, choosers: list[int], rates: list[float]) -> None:
-    run_choices(base, try_rates(base, [T], choosers, "mnist", rates), range(5), "mnist")
-
-
-def labels() -> None:
-    random = HELD_OUT.change(pretraining={"epochs": 0})
-    contest(random, 1, [0, 1], [0.025, 0.1, 0.2, 0.4, 0.8, 1.6])
-    for n in 100, 1000, 10_000:
-        for base, T in (random, 1), (HELD_OUT, 1), (HELD_OUT, 0.5):
-            contest(base.change(labels=n), T, [0], [0.025, 0.1, 0.4, 1.6])
 
 
 def thousand_labels() -> None:
@@ -51,7 +36,7 @@ def conjugate_gradients() -> None:
     get_runs(base.grid(temperature=[1, 0.5, 2, 0.1, 0.2], seed=range(3)))
 
 
-DESIGNS = [labels, thousand_labels, conjugate_gradients]
+DESIGNS = [thousand_labels, conjugate_gradients]
 
 if __name__ == "__main__":
     cache = Store(cache_dir())

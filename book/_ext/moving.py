@@ -36,10 +36,11 @@ def write_data(app: Sphinx) -> None:
         return
 
     def shown(name: str) -> pd.DataFrame:
-        """A chapter's runs on its own data, which it asks for before any other."""
+        """A chapter's runs with the data and the optimiser that it asks for first."""
         keys = sources.run_keys(book / "notebooks" / sources.find(name).name)
         runs = [run for key in keys if (run := stored_run(key, published=published))]
-        return results(r for r in runs if r.data["fingerprint"] == runs[0].data["fingerprint"])
+        kinds = [(run.data["fingerprint"], run.settings.finetuning.optimiser) for run in runs]
+        return results(run for run, kind in zip(runs, kinds, strict=True) if kind == kinds[0])
 
     executed = book / "notebooks" / sources.find("baseline").name
     changes = sources.defaults(executed, "injected-parameters").get("changes", {})

@@ -137,3 +137,21 @@ def test_squared_error_loses_whole_classes_and_trains_worse(chapter):
         if rate < 1:  # above that, little else is right either
             named = [np.bincount(run["test_predictions"], minlength=10) for run in own.run]
             assert found["lost"].loc[T, rate] == np.sum(np.less(named, 10)) / len(own)
+
+
+@pytest.mark.parametrize(
+    ("errors", "pays", "cooling"),
+    [
+        (lambda s: 120, False, [0, 0, 0, 0]),
+        (lambda s: 120 + 60 * (s.pretraining.epochs == 0), True, [0, 0, 0, 0]),
+        (lambda s: 120 + 60 * (s.labels == 1000 and s.temperature == 1), False, [0, 1, 0, 0]),
+    ],
+)
+def test_few_labels_tell_the_gain_of_pretraining_from_that_of_cooling(
+    errors, pays, cooling, chapter
+):
+    found = chapter("labels", erring(errors))
+    assert found["pays"] == pays and found["no_gain"] == (1 not in cooling)
+    assert list(found["cooling"]) == [100, 1000, 10_000, 50_000]
+    assert [size.sign for size in found["cooling"].values()] == cooling
+    assert list(found["improves"].values()) == [sign == 1 for sign in cooling[:3]]

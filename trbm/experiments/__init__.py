@@ -18,7 +18,7 @@ from trbm.experiments.statistics import (
 )
 from trbm.experiments.sweeping import get_network, get_runs, get_stack, sweep
 from trbm.experiments.table import class_errors, map_table, results, summary
-from trbm.experiments.tuning import chosen_rates, run_choices, try_rates, with_validation
+from trbm.experiments.tuning import chosen_rates, on_edge, run_choices, try_rates, with_validation
 
 __all__ = [
     "SEEDS",
@@ -45,6 +45,7 @@ __all__ = [
     "map_table",
     "mean_interval",
     "moves",
+    "on_edge",
     "over_seeds",
     "positive",
     "preset_settings",

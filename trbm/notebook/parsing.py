@@ -70,6 +70,11 @@ def _seeds(value: Any) -> list[int]:
     return [checks.count("each seed", seed, least=0) for seed in numbers]
 
 
+def _amounts(value: Any) -> list[int]:
+    numbers = _numbers("amounts", value, int, "one or more whole numbers, such as 100,1000")
+    return sorted(checks.count("each amount", n) for n in numbers)
+
+
 def _one(name: str, parser: Callable[[Any], list[Any]]) -> Callable[[Any], Any]:
     def single(value: Any) -> Any:
         values = parser(value)
@@ -118,6 +123,7 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
     "temperatures": _positive("temperature"),
     "temperature": _one("temperature", _positive("temperature")),
     "rates": _positive("rate"),
+    "amounts": _amounts,
     "seeds": _seeds,
     "more_seeds": _seeds,
     "seed": _one("seed", _seeds),
