@@ -20,7 +20,7 @@ from trbm.experiments.store import Store
 from trbm.support.locations import cache_dir
 
 HERE = Path(__file__).parent
-SHORT, PAPER = preset_settings("short"), preset_settings("paper")
+SHORT = preset_settings("short")
 HELD_OUT = with_validation(SHORT, "mnist")
 
 
@@ -31,12 +31,7 @@ def thousand_labels() -> None:
         get_runs(at_effective_rate(base, T, 0.1).grid(seed=range(5, 13)))
 
 
-def conjugate_gradients() -> None:
-    base = PAPER.change(finetuning={"optimiser": "cg", "epochs": 25, "output_epochs": 5})
-    get_runs(base.grid(temperature=[1, 0.5, 2, 0.1, 0.2], seed=range(3)))
-
-
-DESIGNS = [thousand_labels, conjugate_gradients]
+DESIGNS = [thousand_labels]
 
 if __name__ == "__main__":
     cache = Store(cache_dir())

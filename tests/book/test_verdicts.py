@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from trbm.book import execution, sources
-from trbm.experiments import TEMPERATURES, get_runs
+from trbm.experiments import TEMPERATURES, get_runs, preset_settings
 from trbm.notebook import CLAIMS, gather
 from trbm.notebook.gathering import records
 from trbm.support.locations import book_sources
@@ -28,7 +28,8 @@ def relabelled(other):
     """A `get_runs` that gives each run the results of that at the temperature `other(T)`."""
 
     def answer(wanted, data, **options):
-        used = [s.change(temperature=other(s.temperature)) for s in wanted]
+        usual = preset_settings("paper").finetuning  # conjugate gradients have fewer temperatures
+        used = [s.change(temperature=other(s.temperature), finetuning=usual) for s in wanted]
         runs = get_runs(used, data, **options)
         return [replace(run, settings=settings) for run, settings in zip(runs, wanted, strict=True)]
 
@@ -37,8 +38,8 @@ def relabelled(other):
 
 def test_the_published_runs_support_the_verdicts(chapter):
     assert list(chapter("verdict")["tally"].values()) == [
-        ["1", "3", "4", "5", "9", "11", "12a", "16"],
-        ["6", "7", "8", "10", "12b", "17"],
+        ["1", "3", "4", "9", "11", "12a", "16"],
+        ["5", "6", "7", "8", "10", "12b", "17"],
         ["13c"],
         ["2", "13a", "13b", "14", "15", "18"],
         ["19"],
@@ -57,6 +58,13 @@ def test_nothing_is_found_where_temperature_does_nothing(name, chapter):
     found = dict(outcomes(chapter(name, relabelled(lambda T: 0.1))))
     assert "holds" not in found.values()
     assert found.get("6", "fails") == "fails"  # 2.5% is not around 1%
+
+
+def test_conjugate_gradients_are_credited_only_with_what_they_change(chapter):
+    found = chapter("fig4", relabelled(lambda T: T))  # both recipes get gradient descent's runs
+    expected = [one["outcome"] for one in found["records"] if one.get("name") == "likely-recipe"]
+    assert found["still_u"] and found["closes"].mean == 0
+    assert expected == ["fails", "holds", "holds"]
 
 
 def test_the_kurtosis_falls_on_the_short_schedule(chapter):
