@@ -151,7 +151,7 @@ def test_the_numerics_are_those_of_the_stored_runs(tiny, blobs):
     other = plain.change(
         validation=40,
         pretraining={"persistent": True, "keep_inverse_t": True} | momentum,
-        finetuning={"loss": "squared_error", "dropout_hidden": 0.1, "clip": 0.1},
+        finetuning={"loss": "squared_error", "output_bias": 0, "dropout_hidden": 0.1, "clip": 0.1},
     )
     found = [
         value
