@@ -155,3 +155,12 @@ def test_few_labels_tell_the_gain_of_pretraining_from_that_of_cooling(
     assert list(found["cooling"]) == [100, 1000, 10_000, 50_000]
     assert [size.sign for size in found["cooling"].values()] == cooling
     assert list(found["improves"].values()) == [sign == 1 for sign in cooling[:3]]
+
+
+@pytest.mark.parametrize(("cause", "explained"), [("rate", True), ("initial_scale", False)])
+def test_the_gain_with_few_labels_is_traced_to_the_setting_that_makes_it(cause, explained, chapter):
+    found = chapter(
+        "labels", erring(lambda s: 180 - 60 * (getattr(twin(s).pretraining, cause) > 0.1))
+    )
+    assert [size.sign for size in found["ahead"].values()] == [1, explained, not explained]
+    assert found["explained"] == explained
