@@ -36,7 +36,7 @@ def write_data(app: Sphinx) -> None:
         return
 
     def shown(name: str) -> pd.DataFrame:
-        """A chapter's runs with the data and the optimiser that it asks for first."""
+        """A chapter's runs with its own data and optimiser, which it asks for before any other."""
         keys = sources.run_keys(book / "notebooks" / sources.find(name).name)
         runs = [run for key in keys if (run := stored_run(key, published=published))]
         kinds = [(run.data["fingerprint"], run.settings.finetuning.optimiser) for run in runs]

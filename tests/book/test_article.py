@@ -51,7 +51,7 @@ def test_words_that_the_numbers_contradict_stop_the_build(article, tmp_path):
 def test_the_article_is_typeset_from_the_published_runs(article, html, tmp_path):
     pdf = article["build"](html.parent / "outputs", tmp_path)
     text = subprocess.check_output(["pdftotext", pdf, "-"], text=True)
-    assert 7 <= text.count("\f") <= 10
+    assert 7 <= text.count("\f") <= 9
     lowest = article["table"](tmp_path, "fig4_means", "T")["mean"][0.5].mean
     assert f"{lowest:.2f}%" in text and not re.search(r"\bnan\b|\?\?|<<", text)
     assert "Overfull" not in (tmp_path / "article.log").read_text(encoding="latin-1")
