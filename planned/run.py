@@ -10,6 +10,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import faster
 import pandas as pd
 
 from trbm.experiments import (
@@ -96,4 +97,5 @@ if __name__ == "__main__":
     designs = {"noise": noise, "whole_network": whole_network, "squared_error": squared_error}
     design = designs[sys.argv[1]]
     shutil.copytree(HERE / "runs", cache_dir() / "runs", dirs_exist_ok=True)
+    faster.install()
     design()
