@@ -30,6 +30,7 @@ parts:
       - file: notebooks/causes_of_the_u
       - file: notebooks/variants_open_choices
       - file: notebooks/labels_worth_of_pretraining
+      - file: notebooks/noise_of_pretraining
       - file: notebooks/likelihood_first_layer
   - caption: Where does temperature matter?
     chapters:

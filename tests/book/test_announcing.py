@@ -26,7 +26,18 @@ def test_a_long_wait_names_the_line_to_change(blobs, cache):
 
 
 @pytest.mark.parametrize(
-    "name", ["baseline", "causes", "contest", "dropout", "labels", "length", "sparsity", "variants"]
+    "name",
+    [
+        "baseline",
+        "causes",
+        "contest",
+        "dropout",
+        "labels",
+        "length",
+        "noise",
+        "sparsity",
+        "variants",
+    ],
 )
 def test_a_chapter_expects_about_as_many_runs_as_it_asks_for(name, chapter):
     asked = set()

@@ -103,6 +103,18 @@ def test_one_factor_changes_one_setting(chapter):
     assert found.values == pytest.approx(np.array(expected)) and set(table.temperature) == {1}
 
 
+def test_the_four_ways_reach_one_noise_and_one_decay_and_are_fine_tuned_alike(chapter):
+    table = chapter("noise", seeds=[0, 1])["table"]
+    twins = table.run.map(lambda run: twin(run.settings).resolved())
+    assert len({settings.finetuning for settings in twins}) == 1
+    ways = table.way.isin(["temperature", "rate", "batch", "momentum"])
+    assert ways.sum() == 2 * 16
+    assert list(table.noise[ways]) == pytest.approx(list(0.01 * table.k[ways]), rel=0.05)  # B = 12
+    decays = [settings.pretraining.decay for settings in twins[ways]]
+    assert decays == pytest.approx(list(2e-4 / table.k[ways]))
+    assert set(table.noise[~ways]) == {0.01} and set(table.length[table.way == "batch"]) == {1}
+
+
 def test_a_tie_on_the_edge_does_not_grow_the_grid(made_up, monkeypatch):
     assert tried(monkeypatch, made_up(lambda settings, rate: 0.1)).effective_rate.min() == 0.025
 

@@ -132,6 +132,36 @@ def test_the_rate_is_the_cause(row, outcome, rule):
     assert rule("sparsity", "rate_is_the_cause")(silent) is outcome
 
 
+@pytest.mark.parametrize("column", ["test error (%)", "x"])
+@pytest.mark.parametrize("ends", [(100, 300), (300, 100)])
+@pytest.mark.parametrize(
+    ("way", "side"), [(1.2, "cold"), (0.75, "cold"), (0.5, "neither"), (0.25, "usual")]
+)
+def test_an_arm_is_like_the_nearer_end(column, ends, way, side, rule):
+    usual, cold = ends
+    values = (round(usual + way * (cold - usual)), usual, cold, 0)
+    runs = table(values, x=values).assign(**{"test error (%)": lambda t: 100 * t.test_error})
+    groups = [runs[runs.temperature == T] for T in GRID[:3]]
+    assert rule("noise", "likeness")(*groups, column) == side
+
+
+def test_one_measure_on_the_wrong_side_fails_an_arm(rule):
+    cases = [["cold", "cold"], ["cold", "neither"], ["neither", "usual"], ["cold", "usual"]]
+    outcomes = [rule("noise", "as_expected")(pd.Series(sides), "cold") for sides in cases]
+    assert outcomes == [True, None, False, False]
+
+
+def test_the_scatter_is_taken_within_groups(rule):
+    means = pd.DataFrame({"length": [1, 1, 2, 2], "noise": [1, 2, 1, 2], "y": [0, 6, 2, 8]})
+    assert [rule("noise", "scatter")(means, x).y for x in ("length", "noise")] == [3, 1]
+
+
+@pytest.mark.parametrize(("T", "rate", "batch", "m"), [(0.25, 0.1, 400, 0.5), (2, 0.4, 20, 0.8)])
+def test_a_bias_wanders_with_half_the_noise(T, rate, batch, m, rule):
+    noise = rate / (T * batch * (1 - m))
+    assert rule("noise", "wandering")(T, rate, batch, m) == pytest.approx(noise / 2, rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("memory", "control", "outcome"),
     [

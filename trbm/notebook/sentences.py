@@ -20,10 +20,11 @@ SCHEDULES = {
 LENGTHS = {(10, 12): "short schedule", (50, 20): "full length"}
 
 
-def about(table: pd.DataFrame, preset: str, *, opening: str = "Here we have") -> str:
+def about(table: pd.DataFrame, preset: str | None = None, *, opening: str = "Here we have") -> str:
     """In Markdown: what was trained, on what, and which runs failed.
 
-    `opening` gives the words before the number of runs.
+    `preset` names the schedule, if the runs have one of those. `opening` gives the words before the
+    number of runs.
     """
     runs = list({run.key: run for run in table.run}.values())
     settings, data = runs[0].settings, runs[0].data
@@ -32,8 +33,9 @@ def about(table: pd.DataFrame, preset: str, *, opening: str = "Here we have") ->
     rows = [f"{data['train_rows'] - settings.validation:,} rows to train"]
     if settings.validation:
         rows.append(f"{settings.validation:,} held out")
+    schedule = f" {SCHEDULES[preset]}" if preset else ""
     text = (
-        f"{opening} {counted(len(runs), 'run')} {SCHEDULES[preset]}, with "
+        f"{opening} {counted(len(runs), 'run')}{schedule}, with "
         f"{seeds}. The network is {sizes}. The data is "
         f"{_data_name(runs[0])}: {', '.join(rows)} and {data['test_rows']:,} to test. Each layer "
         f"is pretrained for {settings.pretraining.epochs} epochs, and fine-tuning takes "
