@@ -23,7 +23,7 @@ def typed_numbers(source):
     prose = source.partition(r"\begin{document}")[2]
     computed = r"<<.*?>>|<%.*?%>"
     names = (
-        r"T = [\d.]*\d|T\^2|1/T|\(1,|95\\%|around 1|Figure~\d|\\cite\w*\{.*?\}|fig\d|"
+        r"T = [\d.]*\d|T\^2|1/T|\(1,|\(1 - m\)|95\\%|around 1|Figure~\d|\\cite\w*\{.*?\}|fig\d|"
         r"[\d.]*\\linewidth\]?"
     )
     return re.findall(r"\d[\d.]*", re.sub(f"{computed}|{names}", "", prose, flags=re.DOTALL))
