@@ -2,7 +2,7 @@ title: Temperature based RBMs, replicated
 author: the trbm authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "_build", "planned", "tests", "trbm", "book/measured", "README.md"]
+exclude_patterns: [".*", "_build", "tests", "trbm", "book/measured", "README.md"]
 
 execute:
   execute_notebooks: "off" # `trbm book` executes them first, with papermill

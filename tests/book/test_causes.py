@@ -63,6 +63,21 @@ def test_the_contest_tells_a_rate_from_a_temperature(errors, outcomes, chapter):
     assert set(tuned.effective_rate) == {0.8} and set(tuned.validation) == {0}
 
 
+def test_a_lead_that_comes_from_the_chosen_rate_goes_at_the_equal_one(chapter):
+    planted = erring(lambda s: 120 + 30 * (twin(s).finetuning.rate < 1))
+
+    def answer(wanted, data):
+        runs = planted(wanted, data)
+        for run in runs:  # the cold network chooses 1.6
+            best = 0.8 / run.temperature
+            run.arrays["validation_error"][:] = abs(twin(run.settings).finetuning.rate - best)
+        return runs
+
+    found = chapter("contest", answer)
+    assert found["improves_squared"] == {"tuned rates": True, "equal rates": False}
+    assert set(found["choices"]["finetuning.loss"]) == {"squared_error"}
+
+
 def test_every_fine_tuning_of_the_contest_starts_from_the_same_layers(chapter):
     """The same seed gives the same stack only on the same kind of processor."""
     found = chapter("contest")
